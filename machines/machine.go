@@ -1,0 +1,84 @@
+// Package machines defines what every machine has in common, whether it is
+// emulated here or reached across a socket. It holds only interfaces and values.
+//
+// [Machine] is small, and every other ability is an optional interface. Most
+// programs want neither directly: package session drives any machine, and
+// package catalog makes one from a model name.
+//
+// A machine is not safe for concurrent use. Separate machines share nothing.
+package machines
+
+import (
+	"context"
+	"slices"
+
+	"github.com/vblank-emu/vblank/video"
+)
+
+// A Machine is a computer that runs only when asked.
+type Machine interface {
+	Info() Info
+	// Reset switches the machine off and on again. Cartridges stay in, and the
+	// cycle and frame counts go on from where they were. The machine is left at
+	// its first instruction; run it with [Limit.Idle] to reach the prompt.
+	Reset(ctx context.Context) error
+	// Run runs until the first of the limits is reached, or the guest halts or
+	// exits. It stops only between instructions. When ctx ends first it returns
+	// ctx's error, and the machine can run on from there.
+	Run(ctx context.Context, limit Limit) (Stop, error)
+	// Frame returns the last whole picture, which the caller then owns.
+	Frame(ctx context.Context) (*video.Frame, error)
+	Close() error
+}
+
+// Info describes one machine as it is fitted.
+type Info struct {
+	Model    string // "c64"
+	CPU      string // the instruction set: "6502", "65c02"
+	Firmware string // "builtin", "original", ...; empty where there is none
+	// ClockRate is CPU cycles a second, and FrameRate frames a second. A machine
+	// without a display still counts nominal frames.
+	ClockRate int64
+	FrameRate float64
+	// Origin is where code goes when its source names no address.
+	Origin    uint32
+	Abilities []Ability
+}
+
+// Can reports whether the machine has the ability.
+func (i Info) Can(a Ability) bool { return slices.Contains(i.Abilities, a) }
+
+// An Ability is something that not every machine can do. A method whose ability
+// a machine lacks returns an error that matches [errors.ErrUnsupported].
+type Ability string
+
+// The abilities, with the interface or method that each stands for.
+const (
+	CanPicture    Ability = "picture"     // [Machine.Frame]
+	CanPrompt     Ability = "prompt"      // [Limit.Idle]
+	CanClock      Ability = "clock"       // [Clock]
+	CanMemory     Ability = "memory"      // [Memory]
+	CanRegisters  Ability = "registers"   // [Processor]
+	CanLoad       Ability = "load"        // [Loader]
+	CanKeyboard   Ability = "keyboard"    // [Keyboard]
+	CanJoystick   Ability = "joystick"    // [Joysticks]
+	CanScreenText Ability = "screen_text" // [TextScreen]
+	CanAudio      Ability = "audio"       // [Speaker]
+	CanHash       Ability = "state_hash"  // [Hasher]
+)
+
+// Time is how long a machine has run since it was made.
+type Time struct {
+	Cycles int64
+	Frames int64
+}
+
+// A Clock counts a machine's time exactly.
+type Clock interface {
+	Now() Time
+}
+
+// A Hasher sums up everything that decides what a machine will do next.
+type Hasher interface {
+	StateHash() string
+}

@@ -1,0 +1,63 @@
+package machines
+
+// A Limit says when a run ends. Fields left at zero set no limit.
+type Limit struct {
+	// Cycles ends the run after the instruction that reaches this many cycles.
+	Cycles int64
+	// Frames ends the run when the frame count has gone up by this many.
+	Frames int64
+	// Addresses ends the run when the CPU arrives at one of them, before it runs
+	// the instruction there. Starting at one does not count as arriving.
+	Addresses []uint32
+	// Idle ends the run when the guest waits at its prompt or for a line of
+	// input, and nothing is left to type. That may be at once.
+	Idle bool
+	// EveryFrame draws each picture as the beam passes. It changes only the cost:
+	// without it a picture is drawn when [Machine.Frame] asks for it.
+	EveryFrame bool
+}
+
+// A Reason is why a run ended.
+type Reason string
+
+// The reasons. Those from Text on come from package session, not from a machine.
+const (
+	Prompt  Reason = "prompt"  // the program ended and the system wants a command
+	Input   Reason = "input"   // the program waits for a line of input
+	Exit    Reason = "exit"    // the program wrote to the exit port
+	Halted  Reason = "halted"  // the CPU can never run on
+	Address Reason = "address" // [Limit.Addresses]
+	Frames  Reason = "frames"  // [Limit.Frames]
+	Cycles  Reason = "cycles"  // [Limit.Cycles]
+	Text    Reason = "text"    // the awaited text appeared
+	Timeout Reason = "timeout" // what was awaited did not happen in time
+)
+
+// A Stop is how a run ended.
+type Stop struct {
+	Reason Reason
+	// Output is the text that the guest printed during the run, with lines ending
+	// in "\n". It leaves out the system's banner, prompts and echo of commands.
+	// It is filled in even when Run returns an error.
+	Output string
+	// ExitCode is what the guest wrote to the exit port.
+	ExitCode int
+	// Error is the failure that brought the guest back to its prompt, if any.
+	Error *GuestError
+	// Beam is nil on a machine without one.
+	Beam *Beam
+}
+
+// A GuestError is a failure that the machine's own software reported.
+type GuestError struct {
+	Message string `json:"message"`
+	// Line is the BASIC line, or nil outside a program.
+	Line *int `json:"line,omitempty"`
+}
+
+// Beam is where the video chip is: the raster line and the cycle within it, both
+// numbered as the chip's documents number them.
+type Beam struct {
+	Line  int `json:"line"`
+	Cycle int `json:"cycle"`
+}
