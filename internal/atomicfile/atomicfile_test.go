@@ -1,0 +1,53 @@
+package atomicfile
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+)
+
+func TestCreatesThenReplaces(t *testing.T) {
+	dir := t.TempDir()
+	path := filepath.Join(dir, "out.prg")
+	for _, want := range []string{"the first, longer", "second"} {
+		if err := Write(path, []byte(want)); err != nil {
+			t.Fatal(err)
+		}
+		if got, _ := os.ReadFile(path); string(got) != want {
+			t.Errorf("the file holds %q, want %q", got, want)
+		}
+	}
+	if files, _ := os.ReadDir(dir); len(files) != 1 {
+		t.Errorf("the folder holds %v, want only out.prg", files)
+	}
+}
+
+func TestFollowsLinksAndKeepsPermissions(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("needs Unix permissions")
+	}
+	dir := t.TempDir()
+	file, link := filepath.Join(dir, "file"), filepath.Join(dir, "link")
+	if err := errors.Join(os.WriteFile(file, nil, 0o600), os.Symlink(file, link), Write(link, []byte("new"))); err != nil {
+		t.Fatal(err)
+	}
+	if info, _ := os.Stat(file); info.Size() != 3 || info.Mode().Perm() != 0o600 {
+		t.Errorf("the target has %d bytes and mode %v, want 3 and 0600", info.Size(), info.Mode())
+	}
+}
+
+func TestErrorsNameTheTarget(t *testing.T) {
+	dir := t.TempDir()
+	path := filepath.Join(dir, "absent", "out.prg")
+	err := Write(path, nil)
+	if !errors.Is(err, fs.ErrNotExist) || !strings.Contains(err.Error(), path) || strings.Contains(err.Error(), ".vblank-") {
+		t.Errorf("writing into a missing folder: %v", err)
+	}
+	if Write(dir, nil) == nil {
+		t.Error("a folder was overwritten")
+	}
+}
