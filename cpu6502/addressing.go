@@ -1,0 +1,124 @@
+package cpu6502
+
+// Each addressing mode makes its bus cycles and returns the operand's address.
+// Indexed modes come in two kinds: reads skip the cycle that carries into the high
+// byte when there is no carry, and writes never do.
+
+func word(lo, hi byte) uint16 { return uint16(hi)<<8 | uint16(lo) }
+
+// idle is a cycle in which the CPU has no use for the bus.
+func (c *CPU) idle() { c.read(c.PC) }
+
+func (c *CPU) imm() byte {
+	c.PC++
+	return c.read(c.PC - 1)
+}
+
+func (c *CPU) zp() uint16 { return uint16(c.imm()) }
+
+func (c *CPU) zpIndexed(i byte) uint16 {
+	base := c.read(c.PC)
+	c.PC++
+	c.read(uint16(base))
+	return uint16(base + i)
+}
+
+func (c *CPU) abs() uint16 {
+	pc := c.PC
+	c.PC = pc + 2
+	lo := c.read(pc)
+	return word(lo, c.read(pc+1))
+}
+
+func (c *CPU) absRead(i byte) uint16 {
+	pc := c.PC
+	c.PC = pc + 2
+	lo := c.read(pc)
+	base := word(lo, c.read(pc+1))
+	a := base + uint16(i)
+	if a^base > 0xFF {
+		c.read(c.uncarried(base, a))
+	}
+	return a
+}
+
+func (c *CPU) absWrite(i byte) uint16 {
+	pc := c.PC
+	c.PC = pc + 2
+	lo := c.read(pc)
+	base := word(lo, c.read(pc+1))
+	a := base + uint16(i)
+	c.read(c.uncarried(base, a))
+	return a
+}
+
+// uncarried is the address on the bus while the carry is added: on NMOS the right
+// offset in the wrong page, on CMOS the instruction's last byte.
+func (c *CPU) uncarried(base, a uint16) uint16 {
+	if c.cmos {
+		return c.PC - 1
+	}
+	return base&0xFF00 | a&0xFF
+}
+
+// indirect is (zp), and the first part of (zp),Y.
+func (c *CPU) indirect() uint16 {
+	p := c.read(c.PC)
+	c.PC++
+	lo := c.read(uint16(p))
+	return word(lo, c.read(uint16(p+1)))
+}
+
+func (c *CPU) indirectX() uint16 {
+	p := c.zpIndexed(c.X)
+	lo := c.read(p)
+	return word(lo, c.read((p+1)&0xFF))
+}
+
+func (c *CPU) indirectYRead() uint16 {
+	base := c.indirect()
+	a := base + uint16(c.Y)
+	if a^base > 0xFF {
+		c.read(c.uncarried(base, a))
+	}
+	return a
+}
+
+func (c *CPU) indirectYWrite() uint16 {
+	base := c.indirect()
+	a := base + uint16(c.Y)
+	c.read(c.uncarried(base, a))
+	return a
+}
+
+// modify is a read-modify-write. While the ALU works, NMOS writes the old value
+// back and CMOS reads it again.
+func (c *CPU) modify(a uint16, op func(*CPU, byte) byte) {
+	v := c.read(a)
+	if c.cmos {
+		c.read(a)
+	} else {
+		c.write(a, v)
+	}
+	c.write(a, op(c, v))
+}
+
+func (c *CPU) stack() uint16 { return 0x100 | uint16(c.S) }
+
+func (c *CPU) push(v byte) {
+	c.write(c.stack(), v)
+	c.S--
+}
+
+func (c *CPU) pull() byte {
+	c.S++
+	return c.read(c.stack())
+}
+
+// firstPull is a pull with the two cycles that come before an instruction's first.
+func (c *CPU) firstPull() byte {
+	c.read(c.PC)
+	c.read(c.stack())
+	c.S++
+	return c.read(c.stack())
+}

@@ -1,0 +1,145 @@
+// Package cpu6502 models the NMOS 6502 and 6510, the 65C02 and the 65C12.
+//
+// The CPU steps whole instructions, but makes every bus cycle, dummy ones too,
+// at its true time. A new CPU sends each of them to its [Bus]. To go faster, put
+// plain memory in [CPU.ReadPages] and [CPU.WritePages] and set [CPU.Deadline] to
+// the next cycle at which anything else in the machine needs to act: until then
+// those pages are accessed directly.
+//
+// The 6510's port and the SO pin are left to the machine.
+package cpu6502
+
+// A Bus is everything outside the CPU. During a call, [State.Cycle] is the cycle
+// of the access. To hold the CPU, as RDY does, add to it before making the access.
+type Bus interface {
+	Read(address uint16) byte
+	Write(address uint16, value byte)
+}
+
+// A CPU is a processor on a bus.
+type CPU struct {
+	State
+
+	// Deadline is the first cycle in which every access goes to the bus.
+	Deadline int64
+	// horizon is the cycle at which the inner loop of Run hands back to the outer
+	// one. It is zero while an interrupt could be taken, so the usual instruction
+	// pays nothing for polling.
+	horizon  int64
+	polled   bool // the current instruction has polled by a rule of its own
+	stopping bool
+	cmos     bool
+	ops      *opcodes
+	bus      Bus
+
+	// ReadPages and WritePages are the memory behind each high address byte. A nil
+	// page goes to the bus.
+	ReadPages, WritePages [256]*[256]byte
+
+	breakpoints [1 << 16]bool
+}
+
+type opcodes [256]func(*CPU)
+
+// New returns a CPU with its registers zero and interrupts disabled. Call Reset,
+// or set PC and S, before running it.
+func New(model Model, bus Bus) *CPU {
+	c := &CPU{bus: bus, ops: &nmos, cmos: model != NMOS}
+	switch model {
+	case WDC65C02:
+		c.ops = wdc65c02()
+	case CMOS65C12:
+		c.ops = cmos65c12()
+	}
+	c.SetP(flagI)
+	return c
+}
+
+// Step runs one instruction, or the seven cycles that enter an interrupt. On a
+// CPU that is halted or waiting, one cycle passes.
+func (c *CPU) Step() { c.Run(c.Cycle + 1) }
+
+// Run runs instructions until Cycle reaches until, the bus calls Stop, the CPU
+// halts, or it arrives at a breakpoint, which is what it reports. Starting on a
+// breakpoint is not arriving at it.
+func (c *CPU) Run(until int64) (atBreakpoint bool) {
+	c.stopping = false
+	for c.Cycle < until && !c.stopping {
+		switch {
+		case c.mode != running:
+			c.sleep()
+		case c.due:
+			c.takeInterrupt()
+		default:
+			c.execute(until)
+		}
+		if c.breakpoints[c.PC] && !c.due && c.mode == running {
+			return true
+		}
+	}
+	return false
+}
+
+// execute runs at least one instruction, and more while nothing needs attention.
+func (c *CPU) execute(until int64) {
+	c.horizon = until
+	if c.nmiPending || c.irq && !c.masked {
+		c.horizon = 0
+	}
+	ops := c.ops
+	for {
+		op := c.read(c.PC)
+		c.PC++
+		ops[op](c)
+		if c.Cycle >= c.horizon || c.breakpoints[c.PC] {
+			break
+		}
+	}
+	if !c.polled {
+		c.poll(c.Cycle - 2)
+	}
+	c.polled = false
+}
+
+// Stop makes Run return after the current instruction. It is for the bus to call.
+func (c *CPU) Stop() { c.stopping, c.horizon = true, 0 }
+
+// SetBreakpoint sets or clears a breakpoint on the instruction at address.
+func (c *CPU) SetBreakpoint(address uint16, on bool) { c.breakpoints[address] = on }
+
+// read and write are the whole cost of a bus cycle, so they must inline. A call
+// through a parameter is the only kind that fits the compiler's budget.
+
+func (c *CPU) read(a uint16) byte { return c.readOr(a, (*CPU).readBus) }
+
+func (c *CPU) readOr(a uint16, slow func(*CPU, uint16) byte) byte {
+	if p := c.ReadPages[a>>8]; p != nil && c.Cycle < c.Deadline {
+		c.Cycle++
+		return p[byte(a)]
+	}
+	return slow(c, a)
+}
+
+func (c *CPU) write(a uint16, v byte) { c.writeOr(a, v, (*CPU).writeBus) }
+
+func (c *CPU) writeOr(a uint16, v byte, slow func(*CPU, uint16, byte)) {
+	if p := c.WritePages[a>>8]; p != nil && c.Cycle < c.Deadline {
+		c.Cycle++
+		p[byte(a)] = v
+		return
+	}
+	slow(c, a, v)
+}
+
+//go:noinline
+func (c *CPU) readBus(a uint16) byte {
+	v := c.bus.Read(a)
+	c.Cycle++
+	return v
+}
+
+//go:noinline
+func (c *CPU) writeBus(a uint16, v byte) {
+	c.bus.Write(a, v)
+	c.Cycle++
+}
