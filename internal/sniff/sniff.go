@@ -1,0 +1,103 @@
+// Package sniff tells assembly source, BASIC listings and binary files apart.
+package sniff
+
+import (
+	"bytes"
+	"path/filepath"
+	"strings"
+)
+
+// A Kind is what a file holds.
+type Kind int
+
+// The kinds of file.
+const (
+	Binary Kind = iota
+	Assembly
+	Basic
+)
+
+// Of returns the kind of a file. The content decides between text and binary,
+// and the name only helps to tell one language from the other.
+func Of(name string, data []byte) Kind {
+	switch {
+	case !isText(data):
+		return Binary
+	case Ext(name) == "bas", !SourceName(name) && numbered(data):
+		return Basic
+	}
+	return Assembly
+}
+
+// Ext returns a name's extension in lower case, without the dot.
+func Ext(name string) string {
+	return strings.ToLower(strings.TrimPrefix(filepath.Ext(name), "."))
+}
+
+// SourceName reports whether assemblers give their source files such a name.
+func SourceName(name string) bool {
+	switch Ext(name) {
+	case "asm", "a", "s", "a65", "s65", "65s", "6502", "acme", "ca65", "tas", "src":
+		return true
+	}
+	return false
+}
+
+// ProgramName reports whether a name is that of a binary program or a medium.
+func ProgramName(name string) bool {
+	switch Ext(name) {
+	case "prg", "p00", "crt":
+		return true
+	}
+	return Medium(name) != ""
+}
+
+// Medium says what kind of disk, tape or tune a name stands for, or "".
+func Medium(name string) string {
+	switch Ext(name) {
+	case "d64", "d71", "d81", "g64", "ssd", "dsd", "adf":
+		return "disk image"
+	case "t64", "tap", "uef":
+		return "tape image"
+	case "sid":
+		return "tune"
+	}
+	return ""
+}
+
+// isText accepts any encoding that keeps ASCII, and UTF-16 with a byte order mark.
+func isText(data []byte) bool {
+	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
+		data = bytes.ReplaceAll(data[2:], []byte{0}, nil)
+	}
+	var control, high int
+	for _, b := range data {
+		switch {
+		case b == 0:
+			return false
+		case b < ' ' && !strings.ContainsRune("\t\n\v\f\r\x1a", rune(b)):
+			control++
+		case b >= 0x80:
+			high++
+		}
+	}
+	// Strings in old sources hold the odd raw control code, and comments may be in
+	// any language; but machine code has no line ends to speak of.
+	return control*50 <= len(data) && (high*3 <= len(data) || bytes.ContainsAny(data, "\r\n") && control == 0)
+}
+
+// numbered reports whether most lines begin with a line number.
+func numbered(data []byte) bool {
+	lines := bytes.FieldsFunc(bytes.TrimPrefix(data, []byte("\ufeff")), func(r rune) bool { return r == '\n' || r == '\r' })
+	var yes, no int
+	for _, line := range lines {
+		switch line = bytes.TrimSpace(line); {
+		case len(line) == 0:
+		case line[0] >= '0' && line[0] <= '9':
+			yes++
+		default:
+			no++
+		}
+	}
+	return yes > no
+}

@@ -1,0 +1,99 @@
+package bare
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/vblank-emu/vblank/cpu6502"
+	"github.com/vblank-emu/vblank/machines"
+)
+
+const (
+	opBRK     = 0x00
+	opRTS     = 0x60
+	opWAI     = 0xCB
+	rtsCycles = 6
+	brkVector = 0xFFFE
+)
+
+// Run implements [machines.Machine].
+func (m *Machine) Run(ctx context.Context, limit machines.Limit) (machines.Stop, error) {
+	end, atEnd := m.deadline(limit)
+	var stop machines.Stop
+	var err error
+	for stop.Reason == "" && err == nil {
+		switch {
+		case !m.running && limit.Idle:
+			stop.Reason = machines.Prompt
+		case m.cpu.Cycle >= end:
+			stop.Reason = atEnd
+		case ctx.Err() != nil:
+			err = ctx.Err()
+		case m.running:
+			stop = m.execute(min(end, m.cpu.Cycle+frameCycles), limit.Addresses)
+		default:
+			m.cpu.Cycle = min(end, m.cpu.Cycle+frameCycles)
+		}
+	}
+	stop.Output, m.output = string(m.output), m.output[:0]
+	return stop, err
+}
+
+// deadline returns the cycle at which a run ends, and why.
+func (m *Machine) deadline(limit machines.Limit) (int64, machines.Reason) {
+	const never = math.MaxInt64 / 2
+	end, reason := int64(never), machines.Cycles
+	if limit.Cycles > 0 {
+		end = m.cpu.Cycle + min(limit.Cycles, never)
+	}
+	if limit.Frames > 0 {
+		if at := (m.Now().Frames + min(limit.Frames, never/frameCycles)) * frameCycles; at <= end {
+			end, reason = at, machines.Frames
+		}
+	}
+	return end, reason
+}
+
+// execute runs the program up to a cycle. It gives no reason if it gets there,
+// or if the program returns.
+func (m *Machine) execute(until int64, addresses []uint32) machines.Stop {
+	c := m.cpu
+	for c.Cycle < until {
+		pc, s := c.PC, c.S
+		switch op := m.ram[pc]; {
+		case c.Halted():
+			return m.jammed()
+		case op == opWAI && m.options.CPU == cpu6502.WDC65C02:
+			return halted("WAI at $%04X, with nothing to interrupt it", pc)
+		case op == opRTS && s == emptyStack:
+			c.Cycle += rtsCycles
+			m.running = false
+			return machines.Stop{}
+		case op == opBRK && m.ram[brkVector] == 0 && m.ram[brkVector+1] == 0:
+			return halted("BRK at $%04X, with no vector at $FFFE", pc)
+		}
+		c.Step()
+		switch {
+		case m.exited:
+			m.exited, m.running = false, false
+			return machines.Stop{Reason: machines.Exit, ExitCode: int(m.ram[ExitPort])}
+		case c.Halted():
+			return m.jammed()
+		case len(addresses) > 0 && slices.Contains(addresses, uint32(c.PC)):
+			return machines.Stop{Reason: machines.Address}
+		case c.PC == pc && c.S == s: // only a jump or a branch does this, and it changes nothing
+			return halted("the instruction at $%04X jumps to itself", pc)
+		}
+	}
+	return machines.Stop{}
+}
+
+func (m *Machine) jammed() machines.Stop {
+	return halted("the opcode $%02X at $%04X stops the CPU", m.ram[m.cpu.PC], m.cpu.PC)
+}
+
+func halted(format string, args ...any) machines.Stop {
+	return machines.Stop{Reason: machines.Halted, Error: &machines.GuestError{Message: fmt.Sprintf(format, args...)}}
+}

@@ -1,0 +1,31 @@
+package catalog
+
+import (
+	"github.com/vblank-emu/vblank/cpu6502"
+	"github.com/vblank-emu/vblank/machines"
+	"github.com/vblank-emu/vblank/machines/bare"
+)
+
+func bareModels() []Model {
+	return []Model{
+		bareModel(cpu6502.NMOS, "NMOS 6502 with 64 KiB of RAM and nothing else; a write to $FFF1 prints a character"),
+		bareModel(cpu6502.WDC65C02, "WDC 65C02 with 64 KiB of RAM and nothing else; a write to $FFF1 prints a character"),
+	}
+}
+
+func bareModel(cpu cpu6502.Model, description string) Model {
+	return Model{
+		Name:        cpu.String(),
+		Description: description,
+		CPU:         cpu.String(),
+		Origin:      bare.Origin,
+		Options:     []Option{exitPortOption("$FFF0")},
+		Abilities: []machines.Ability{
+			machines.CanPrompt, machines.CanClock, machines.CanMemory,
+			machines.CanRegisters, machines.CanLoad, machines.CanHash,
+		},
+		build: func(o Options) (machines.Machine, error) {
+			return bare.New(bare.Options{CPU: cpu, ExitPort: o["exit_port"] == "true"}), nil
+		},
+	}
+}

@@ -1,0 +1,158 @@
+// Package catalog makes machines from model names, and says what each model offers.
+package catalog
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/vblank-emu/vblank/machines"
+)
+
+// Default is the model that an empty name stands for.
+const Default = "c64"
+
+// Options fit a machine, by name and value as a user writes them: {"sid": "8580"}.
+type Options map[string]string
+
+// A Model is one kind of machine.
+type Model struct {
+	Name        string
+	Description string
+	// CPU and Origin are as in [machines.Info].
+	CPU       string
+	Origin    uint32
+	Options   []Option
+	Abilities []machines.Ability
+
+	// build is given a checked value for every option.
+	build       func(Options) (machines.Machine, error)
+	missingROMs func() []string
+}
+
+// An Option is one way in which a model can be fitted.
+type Option struct {
+	Name        string   `json:"name"`
+	Description string   `json:"description"`
+	Values      []string `json:"values"`
+	Default     string   `json:"default"`
+}
+
+// Models lists every model, the default first.
+func Models() []Model {
+	return slices.Concat(bareModels())
+}
+
+// Lookup finds a model by its name, in either case.
+func Lookup(name string) (Model, error) {
+	if name == "" {
+		name = Default
+	}
+	var names []string
+	for _, m := range Models() {
+		if strings.EqualFold(m.Name, strings.TrimSpace(name)) {
+			return m, nil
+		}
+		names = append(names, m.Name)
+	}
+	return Model{}, fmt.Errorf("there is no model %q: choose from %s", name, strings.Join(names, ", "))
+}
+
+// New makes a machine, which is then at its first instruction.
+func New(model string, options Options) (machines.Machine, error) {
+	m, err := Lookup(model)
+	if err != nil {
+		return nil, err
+	}
+	full, err := m.complete(options)
+	if err != nil {
+		return nil, err
+	}
+	return m.build(full)
+}
+
+// MissingROMs names the original ROMs that the user lacks. It searches the ROM folders.
+func (m Model) MissingROMs() []string {
+	if m.missingROMs == nil {
+		return nil
+	}
+	return m.missingROMs()
+}
+
+// AutoFirmware returns a copy of options that asks for the user's original ROMs
+// where there are some, unless it names a firmware already or the model has none.
+// The command line and the server do this. Tests should not, so that they mean
+// the same on every computer.
+func AutoFirmware(model string, options Options) Options {
+	options = maps.Clone(options)
+	m, _ := Lookup(model) // New reports an unknown model
+	if _, ok := m.option("firmware"); ok && !options.Has("firmware") {
+		if options == nil {
+			options = Options{}
+		}
+		options["firmware"] = "auto"
+	}
+	return options
+}
+
+// Has reports whether an option is set.
+func (o Options) Has(name string) bool {
+	for key := range o {
+		if canonical(key) == canonical(name) {
+			return true
+		}
+	}
+	return false
+}
+
+func canonical(name string) string {
+	return strings.ReplaceAll(strings.ToLower(strings.TrimSpace(name)), "-", "_")
+}
+
+func (m Model) option(name string) (Option, bool) {
+	i := slices.IndexFunc(m.Options, func(o Option) bool { return o.Name == canonical(name) })
+	if i < 0 {
+		return Option{}, false
+	}
+	return m.Options[i], true
+}
+
+// complete checks the options and adds the defaults.
+func (m Model) complete(options Options) (Options, error) {
+	full := Options{}
+	var names []string
+	for _, o := range m.Options {
+		full[o.Name] = o.Default
+		names = append(names, o.Name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(options)) {
+		o, ok := m.option(name)
+		if !ok {
+			return nil, fmt.Errorf("%s has no option %q: choose from %s", m.Name, name, strings.Join(names, ", "))
+		}
+		if full[o.Name], ok = o.match(options[name]); !ok {
+			return nil, fmt.Errorf("option %s cannot be %q: choose from %s", o.Name, options[name], strings.Join(o.Values, ", "))
+		}
+	}
+	return full, nil
+}
+
+func (o Option) match(value string) (string, bool) {
+	switch value = strings.ToLower(strings.TrimSpace(value)); value {
+	case "1", "on", "yes":
+		value = "true"
+	case "0", "off", "no":
+		value = "false"
+	}
+	return value, slices.Contains(o.Values, value)
+}
+
+func exitPortOption(address string) Option {
+	return Option{
+		Name:        "exit_port",
+		Description: "a write to " + address + " ends the program with that exit code; unless set, on for programs assembled from source",
+		Values:      []string{"true", "false"},
+		Default:     "false",
+	}
+}

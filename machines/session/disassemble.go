@@ -1,0 +1,90 @@
+package session
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/vblank-emu/vblank/machines/catalog"
+)
+
+// An Instruction is one line of a disassembly.
+type Instruction struct {
+	Address uint32
+	Bytes   []byte
+	// Label is the symbol for Address, if there is one.
+	Label string
+	// Text is the instruction, with symbols in place of the addresses that have one.
+	Text string
+}
+
+// String returns the address, the bytes and the text in columns, under a line
+// for the label if there is one.
+func (i Instruction) String() string {
+	line := fmt.Sprintf("%04X  %-8s  %s", i.Address, fmt.Sprintf("% X", i.Bytes), i.Text)
+	if i.Label != "" {
+		return i.Label + ":\n" + line
+	}
+	return line
+}
+
+// Disassemble returns count instructions from a memory space, or fewer where it
+// ends. An empty name means what the CPU sees.
+func (s *Session) Disassemble(ctx context.Context, space string, address uint32, count int) ([]Instruction, error) {
+	set, err := instructionSetOf(s.info.CPU)
+	if err != nil {
+		return nil, err
+	}
+	if count < 0 {
+		return nil, fmt.Errorf("a count cannot be negative, and this is %d", count)
+	}
+	if _, err := s.checkRange(space, int64(address), 1); err != nil {
+		return nil, err
+	}
+	whole, _ := s.space(space)
+	left := int(whole.Size - address)
+	data, _, err := s.ReadSpace(ctx, space, address, min(min(count, left)*set.longest(), left))
+	if err != nil {
+		return nil, err
+	}
+	return disassemble(set, data, address, count, s.code.labels()), nil
+}
+
+// Disassemble disassembles all of some code for a model of package catalog,
+// without making a machine.
+func Disassemble(model string, address uint32, code []byte) ([]Instruction, error) {
+	m, err := catalog.Lookup(model)
+	if err != nil {
+		return nil, err
+	}
+	set, err := instructionSetOf(m.CPU)
+	if err != nil {
+		return nil, err
+	}
+	return disassemble(set, code, address, len(code), nil), nil
+}
+
+func disassemble(set instructionSet, code []byte, address uint32, count int, labels map[uint32]string) []Instruction {
+	var list []Instruction
+	for len(code) > 0 && len(list) < count {
+		size, text := set.decode(code, address, func(a uint32) string { return labels[a] })
+		list = append(list, Instruction{Address: address, Bytes: code[:size:size], Label: labels[address], Text: text})
+		code, address = code[size:], address+uint32(size)
+	}
+	return list
+}
+
+// labels picks one name for each address: the shortest, then the first in order.
+func (c *Code) labels() map[uint32]string {
+	if c == nil {
+		return nil
+	}
+	labels := make(map[uint32]string, len(c.Symbols))
+	for name, value := range c.Symbols {
+		address := uint32(value)
+		old := labels[address]
+		if int64(address) == value && (old == "" || len(name) < len(old) || len(name) == len(old) && name < old) {
+			labels[address] = name
+		}
+	}
+	return labels
+}

@@ -1,0 +1,111 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/vblank-emu/vblank/audio"
+	"github.com/vblank-emu/vblank/machines"
+	"github.com/vblank-emu/vblank/video"
+)
+
+// Type types text, in which "\n" is RETURN. It runs the machine until the last
+// key has just gone down, so what the guest makes of it, and all that it printed
+// meanwhile, is in the next [Stop]. If the guest halts, exits or takes no keys,
+// the rest stays queued: see [Session.Untyped].
+func (s *Session) Type(ctx context.Context, text string) error {
+	if err := s.Queue(ctx, text); err != nil || s.Untyped() == "" {
+		return err
+	}
+	// Several times as long as any machine takes over a key.
+	patience := defaultTimeout + float64(len(s.Untyped()))/2
+	r := &run{session: s, typing: true, start: s.Now()}
+	r.bound(min(patience, cmp.Or(s.MaxSeconds, defaultMaxSeconds)))
+	_, err := r.loop(ctx)
+	return err
+}
+
+// Queue queues text to be typed during later runs. A character that the keyboard
+// lacks refuses the whole text.
+func (s *Session) Queue(ctx context.Context, text string) error {
+	keyboard, err := ability[machines.Keyboard](s, machines.CanKeyboard)
+	if err != nil {
+		return err
+	}
+	return keyboard.Type(ctx, text)
+}
+
+// Untyped returns the queued text whose keys have not yet gone down.
+func (s *Session) Untyped() string {
+	if keyboard, err := ability[machines.Keyboard](s, machines.CanKeyboard); err == nil {
+		return keyboard.Untyped()
+	}
+	return ""
+}
+
+// CancelTyping drops the queued text.
+func (s *Session) CancelTyping() {
+	if keyboard, err := ability[machines.Keyboard](s, machines.CanKeyboard); err == nil {
+		keyboard.CancelTyping()
+	}
+}
+
+// SetKey presses or releases a key, without running the machine.
+func (s *Session) SetKey(ctx context.Context, key string, down bool) error {
+	keyboard, err := ability[machines.Keyboard](s, machines.CanKeyboard)
+	if err != nil {
+		return err
+	}
+	return keyboard.SetKey(ctx, key, down)
+}
+
+// SetJoystick holds the joystick in a port, numbered from 1.
+func (s *Session) SetJoystick(ctx context.Context, port int, held machines.Stick) error {
+	sticks, err := ability[machines.Joysticks](s, machines.CanJoystick)
+	if err != nil {
+		return err
+	}
+	return sticks.SetJoystick(ctx, port, held)
+}
+
+// ScreenText returns the text that is displayed now, a row to a line.
+func (s *Session) ScreenText(ctx context.Context) (string, error) {
+	screen, err := ability[machines.TextScreen](s, machines.CanScreenText)
+	if err != nil {
+		return "", err
+	}
+	return screen.ScreenText(ctx)
+}
+
+// Screenshot returns the last whole picture.
+func (s *Session) Screenshot(ctx context.Context) (*video.Frame, error) {
+	if !s.info.Can(machines.CanPicture) {
+		return nil, unsupported{s.info.Model, machines.CanPicture}
+	}
+	return s.machine.Frame(ctx)
+}
+
+// StartRecording records the sound of the runs that follow, at rate samples a
+// second. Zero means 44,100.
+func (s *Session) StartRecording(ctx context.Context, rate int) error {
+	speaker, err := ability[machines.Speaker](s, machines.CanAudio)
+	if err != nil {
+		return err
+	}
+	if rate = cmp.Or(rate, 44100); rate < 8000 || rate > 192000 {
+		return fmt.Errorf("cannot record %d samples a second: choose from 8000 to 192000", rate)
+	}
+	return speaker.StartRecording(ctx, rate)
+}
+
+// StopRecording ends the recording and returns it.
+func (s *Session) StopRecording(ctx context.Context) (audio.Clip, error) {
+	speaker, err := ability[machines.Speaker](s, machines.CanAudio)
+	if err != nil {
+		return audio.Clip{}, err
+	}
+	clip, err := speaker.Recorded(ctx)
+	return clip, errors.Join(err, speaker.StopRecording(ctx))
+}

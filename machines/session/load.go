@@ -1,0 +1,112 @@
+package session
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/vblank-emu/vblank/internal/sniff"
+	"github.com/vblank-emu/vblank/machines"
+)
+
+// Load puts a program in the machine without running it. The symbols of source
+// take the place of any that the session had.
+func (s *Session) Load(ctx context.Context, p Program) (machines.Loaded, error) {
+	return s.load(ctx, p, false)
+}
+
+// Start loads a program and starts it as a user would, so that the next
+// [Session.Run] runs it. A machine that is not at its prompt is reset first.
+//
+// Source starts at its BASIC line if it has one, else at the entry that it
+// states, else at a label "start" or "main", else at its first instruction.
+// Unless the option exit_port was set, the exit port is on for source and off
+// for anything else.
+func (s *Session) Start(ctx context.Context, p Program) (machines.Loaded, error) {
+	return s.load(ctx, p, true)
+}
+
+// Code returns what the last source that was loaded assembled to, or nil. The
+// caller may not change it.
+func (s *Session) Code() *Code { return s.code }
+
+func (s *Session) load(ctx context.Context, p Program, start bool) (machines.Loaded, error) {
+	loader, err := ability[machines.Loader](s, machines.CanLoad)
+	if err != nil {
+		return machines.Loaded{}, err
+	}
+	program, code, err := s.prepare(ctx, p)
+	if err != nil {
+		return machines.Loaded{}, err
+	}
+	if err := ctx.Err(); err != nil {
+		return machines.Loaded{}, err
+	}
+	put := loader.Load
+	if start {
+		put = loader.Start
+	}
+	loaded, err := put(ctx, program)
+	if err != nil {
+		return machines.Loaded{}, err
+	}
+	if start {
+		s.exit, s.guestError = nil, nil
+	}
+	// Data that is loaded beside a program leaves its symbols and its exit port be.
+	if code == nil && !start {
+		return loaded, nil
+	}
+	s.code = code
+	if port, ok := s.machine.(interface{ SetExitPort(on bool) }); ok && s.autoExitPort {
+		port.SetExitPort(code != nil)
+	}
+	if code != nil {
+		loaded.Warnings = append(loaded.Warnings, code.Warnings...)
+	}
+	return loaded, nil
+}
+
+// prepare turns a program into what a machine takes. The code is nil unless it
+// was source.
+func (s *Session) prepare(ctx context.Context, p Program) (machines.Program, *Code, error) {
+	p, err := p.Read()
+	if err != nil {
+		return machines.Program{}, nil, err
+	}
+	program := machines.Program{Name: p.name()}
+	switch kind, err := p.kind(); {
+	case err != nil:
+		return program, nil, err
+	case kind != sniff.Binary:
+		code, err := assemble(p, s.info.CPU, s.info.Origin)
+		if err != nil {
+			return program, nil, err
+		}
+		program.Segments, program.Entry = code.Segments, code.Entry
+		return program, code, nil
+	case p.Address != "":
+		program, err := s.prepareRaw(ctx, p)
+		return program, nil, err
+	case p.Entry != "":
+		return program, nil, fmt.Errorf("%s starts where its format says: an entry can be given only for source or raw code", p.name())
+	}
+	program.File = p.Data
+	return program, nil, nil
+}
+
+func (s *Session) prepareRaw(ctx context.Context, p Program) (machines.Program, error) {
+	address, err := s.Address(ctx, p.Address)
+	if err != nil {
+		return machines.Program{}, fmt.Errorf("address %w", err)
+	}
+	if _, err := s.checkRange("", int64(address), len(p.Data)); err != nil {
+		return machines.Program{}, fmt.Errorf("%s: %w", p.name(), err)
+	}
+	program := machines.Program{Name: p.name(), Segments: []machines.Segment{{Address: address, Data: p.Data}}, Entry: address}
+	if p.Entry != "" {
+		if program.Entry, err = s.Address(ctx, p.Entry); err != nil {
+			return machines.Program{}, fmt.Errorf("entry %w", err)
+		}
+	}
+	return program, nil
+}

@@ -1,0 +1,150 @@
+package session
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"github.com/vblank-emu/vblank/internal/sniff"
+	"github.com/vblank-emu/vblank/machines/catalog"
+)
+
+// A Program is something to load: assembly source, a file in one of a machine's
+// formats, or raw code. It may be inside a zip or a gzip.
+type Program struct {
+	// Path is the file. Includes are looked for beside it.
+	Path string
+	// Data is the content. If it is nil, Path is read.
+	Data []byte
+	// Address, if set, is the expression for where a file goes as raw bytes, or
+	// where source goes that names no address of its own.
+	Address string
+	// Entry, if set, is the expression for where source or raw code starts.
+	Entry string
+	// Dialect names the assembler that source was written for. Empty detects it.
+	Dialect string
+
+	// Open opens Path and every file that source includes. Nil means [os.Open].
+	Open func(path string) (io.ReadCloser, error)
+	// MaxSize and MaxSource are the most bytes in a file after unpacking, and in
+	// source text. Zero means 64 MiB and 4 MiB.
+	MaxSize, MaxSource int64
+
+	assembly bool // Data is assembly source, whatever it looks like
+}
+
+// File returns the program in a file.
+func File(path string) Program { return Program{Path: path} }
+
+// Source returns the program that assembly source text makes.
+func Source(text string) Program {
+	return Program{Data: append([]byte{}, text...), assembly: true}
+}
+
+// Read returns p with Data read and unpacked. Whatever takes a Program does this
+// itself; call it first only to look at the bytes, or to read a pipe just once.
+func (p Program) Read() (Program, error) {
+	var err error
+	switch {
+	case p.Data == nil && p.Path == "":
+		return p, errors.New("the program has neither a path nor data")
+	case p.Data == nil:
+		p.Data, err = p.readFile(p.Path)
+	case int64(len(p.Data)) > p.maxSize():
+		err = p.tooLarge(p.name())
+	}
+	if err != nil {
+		return p, err
+	}
+	if p, err = p.unpack(); err != nil {
+		return p, err
+	}
+	if len(p.Data) == 0 {
+		return p, fmt.Errorf("%s is empty: there is nothing to load", p.name())
+	}
+	return p, nil
+}
+
+// Model works out which model of package catalog the program is for.
+func (p Program) Model() (string, error) {
+	p, err := p.Read()
+	if err != nil {
+		return "", err
+	}
+	if p.Address != "" || p.assembly {
+		return catalog.Default, nil
+	}
+	return catalog.Detect(p.name(), p.Data)
+}
+
+func (p Program) name() string { return cmp.Or(p.Path, "source") }
+
+func (p Program) maxSize() int64 { return cmp.Or(p.MaxSize, 64<<20) }
+
+func (p Program) maxSource() int64 { return cmp.Or(p.MaxSource, 4<<20) }
+
+// kind tells what a program that has been read holds.
+func (p Program) kind() (sniff.Kind, error) {
+	kind := sniff.Of(p.Path, p.Data)
+	switch {
+	case p.assembly && kind != sniff.Basic:
+		return sniff.Assembly, nil
+	case p.Address != "" && p.Path != "" && !sniff.SourceName(p.Path):
+		return sniff.Binary, nil // raw bytes may happen to be text
+	case kind == sniff.Binary && sniff.SourceName(p.Path):
+		return kind, fmt.Errorf("%s is named like source but is not text: rename it if it is a program, or save it as plain text", p.Path)
+	case kind != sniff.Binary && sniff.ProgramName(p.Path):
+		if len(p.Data) < 16 { // too short to tell
+			return sniff.Binary, nil
+		}
+		return kind, fmt.Errorf("%s is text, not a %s file: if it is source name it .asm, and if it was downloaded fetch it again", p.Path, sniff.Ext(p.Path))
+	}
+	return kind, nil
+}
+
+func (p Program) readFile(path string) ([]byte, error) {
+	open := p.Open
+	if open == nil {
+		open = func(path string) (io.ReadCloser, error) { return os.Open(path) }
+	}
+	f, err := open(path)
+	if err != nil {
+		return nil, fileError(path, err)
+	}
+	defer f.Close()
+	return p.readAll(path, f)
+}
+
+// readAll stops reading at the size limit, whatever a header promised.
+func (p Program) readAll(name string, r io.Reader) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(r, p.maxSize()+1))
+	if err != nil {
+		return nil, fileError(name, err)
+	}
+	if int64(len(data)) > p.maxSize() {
+		return nil, p.tooLarge(name)
+	}
+	return data, nil
+}
+
+func (p Program) tooLarge(name string) error {
+	return fmt.Errorf("%s is over the limit of %s for a file: no program is that large", name, byteCount(p.maxSize()))
+}
+
+// fileError names the file once, and not the system call.
+func fileError(name string, err error) error {
+	if pathErr, ok := err.(*fs.PathError); ok {
+		err = pathErr.Err
+	}
+	return fmt.Errorf("%s: %w", name, err)
+}
+
+func byteCount(n int64) string {
+	if n%(1<<20) == 0 {
+		return fmt.Sprintf("%d MiB", n>>20)
+	}
+	return fmt.Sprintf("%d bytes", n)
+}

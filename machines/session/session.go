@@ -1,0 +1,132 @@
+// Package session drives any machine: it loads source and programs, runs until
+// something happens, types, and looks at the result.
+//
+//	s, err := session.New(ctx, "c64", nil)
+//	_, err = s.Start(ctx, session.File("hello.asm"))
+//	stop, err := s.Run(ctx, session.Until{Prompt: true})
+//	fmt.Print(stop.Output)
+//
+// A method that refuses its arguments leaves the machine as it was, and so does
+// every method that only looks. One that needs an ability which the machine lacks
+// returns an error that matches [errors.ErrUnsupported]. A guest's failure is not
+// an error: it is told in the [Stop].
+//
+// A Session is not safe for concurrent use. Separate sessions share nothing.
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/vblank-emu/vblank/machines"
+	"github.com/vblank-emu/vblank/machines/catalog"
+)
+
+// A Session is a machine, with the symbols of its program and the text that it
+// has printed. Its exported fields may be changed between calls.
+type Session struct {
+	// Output, if set, is given all that the guest prints, as it prints it.
+	Output io.Writer
+	// Progress, if set, is called during a run with the emulated seconds that have
+	// passed and the most that the run can take.
+	Progress func(done, total float64)
+	// MaxSeconds is the longest run that may be asked for, in emulated seconds.
+	// Zero means 3,600.
+	MaxSeconds float64
+
+	machine machines.Machine
+	info    machines.Info
+	code    *Code
+	// autoExitPort is set when the user has left the exit port to the session.
+	autoExitPort bool
+
+	// What has happened since the last stop record.
+	output     transcript
+	exit       *machines.Stop
+	guestError *machines.GuestError
+}
+
+// New makes a machine of a model in package catalog, and runs it to its prompt.
+func New(ctx context.Context, model string, options catalog.Options) (*Session, error) {
+	m, err := catalog.New(model, options)
+	if err != nil {
+		return nil, err
+	}
+	s := Attach(m)
+	s.autoExitPort = !options.Has("exit_port")
+	if err := s.boot(ctx); err != nil {
+		return nil, errors.Join(err, m.Close())
+	}
+	return s, nil
+}
+
+// Attach drives a machine that the caller has made, from whatever state it is
+// in. Its exit port stays as the caller set it.
+func Attach(m machines.Machine) *Session {
+	return &Session{machine: m, info: m.Info()}
+}
+
+// Close closes the machine.
+func (s *Session) Close() error { return s.machine.Close() }
+
+// Machine returns the machine itself, for what only its own package offers.
+func (s *Session) Machine() machines.Machine { return s.machine }
+
+// Info describes the machine.
+func (s *Session) Info() machines.Info { return s.machine.Info() }
+
+// Now returns how long the machine has run, or zero if it keeps no count.
+func (s *Session) Now() machines.Time {
+	if clock, ok := s.machine.(machines.Clock); ok && s.info.Can(machines.CanClock) {
+		return clock.Now()
+	}
+	return machines.Time{}
+}
+
+// Reset switches the machine off and on again, and runs it to its prompt. With
+// a cartridge that never shows one, it runs for five emulated seconds. Symbols
+// are kept.
+func (s *Session) Reset(ctx context.Context) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if err := s.machine.Reset(ctx); err != nil {
+		return err
+	}
+	s.CancelTyping()
+	s.output, s.exit, s.guestError = transcript{}, nil, nil
+	return s.boot(ctx)
+}
+
+// bootSeconds is twice what the slowest firmware takes to test its memory.
+const bootSeconds = 5
+
+func (s *Session) boot(ctx context.Context) error {
+	if !s.info.Can(machines.CanPrompt) {
+		return nil
+	}
+	stop, err := s.machine.Run(ctx, machines.Limit{Idle: true, Frames: int64(bootSeconds * s.info.FrameRate)})
+	return errors.Join(err, s.hold(stop))
+}
+
+// ability returns the machine as the interface that stands for a.
+func ability[T any](s *Session, a machines.Ability) (T, error) {
+	t, ok := s.machine.(T)
+	if !ok || !s.info.Can(a) {
+		return t, unsupported{s.info.Model, a}
+	}
+	return t, nil
+}
+
+type unsupported struct {
+	model   string
+	ability machines.Ability
+}
+
+func (u unsupported) Error() string {
+	return fmt.Sprintf("model %s lacks the ability %q: choose a model that has it", u.model, u.ability)
+}
+
+func (unsupported) Unwrap() error { return errors.ErrUnsupported }

@@ -1,0 +1,129 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"unicode/utf8"
+
+	"github.com/vblank-emu/vblank/machines"
+)
+
+// A Stop is the record of how a run ended. Its counts are measured.
+type Stop struct {
+	Reason        machines.Reason `json:"stopped_reason"`
+	CyclesRun     int64           `json:"cycles_run"`
+	FramesRun     int64           `json:"frames_run"`
+	ElapsedCycles int64           `json:"elapsed_cycles"`
+	FrameCount    int64           `json:"frame_count"`
+	// Output is the text printed since the last record. Past 16 KB its middle is
+	// left out, and the gap is marked; [Session.Output] gets it all.
+	Output    string    `json:"output"`
+	Registers Registers `json:"registers,omitempty"`
+	// Error is the failure that ended the guest, if any.
+	Error *machines.GuestError `json:"error,omitempty"`
+	// ExitCode is set when Reason is [machines.Exit].
+	ExitCode *int           `json:"exit_code,omitempty"`
+	Beam     *machines.Beam `json:"beam,omitempty"`
+	// TextSeen says that [Until.Text] appeared. Reason is then [machines.Text],
+	// unless the guest went straight on to exit or halt.
+	TextSeen bool `json:"text_seen,omitempty"`
+	// Watch holds the value of each of [Until.Watch].
+	Watch map[string]int64 `json:"watch,omitempty"`
+	// Untyped is queued text whose keys have not yet gone down.
+	Untyped  string `json:"untyped,omitempty"`
+	Firmware string `json:"firmware,omitempty"`
+	// Warnings tell why a watch has no value.
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// hold keeps what a machine reported until the next record is made.
+func (s *Session) hold(stop machines.Stop) error {
+	s.output.add(stop.Output)
+	if stop.Reason == machines.Exit {
+		s.exit = &stop
+	}
+	if stop.Error != nil {
+		s.guestError = stop.Error
+	}
+	if s.Output != nil && stop.Output != "" {
+		if _, err := io.WriteString(s.Output, stop.Output); err != nil {
+			return fmt.Errorf("writing the guest's output: %w", err)
+		}
+	}
+	return nil
+}
+
+// record makes the record of a finished run, and hands over all that was held.
+func (r *run) record(ctx context.Context, last machines.Stop) (Stop, error) {
+	s, now := r.session, r.session.Now()
+	stop := Stop{
+		Reason:        last.Reason,
+		CyclesRun:     now.Cycles - r.start.Cycles,
+		FramesRun:     now.Frames - r.start.Frames,
+		ElapsedCycles: now.Cycles,
+		FrameCount:    now.Frames,
+		Error:         s.guestError,
+		Beam:          last.Beam,
+		TextSeen:      r.textSeen,
+		Untyped:       s.Untyped(),
+		Firmware:      s.info.Firmware,
+	}
+	if last.Reason == machines.Exit {
+		stop.ExitCode = &last.ExitCode
+	}
+	if s.info.Can(machines.CanRegisters) {
+		var err error
+		if stop.Registers, err = s.Registers(ctx); err != nil {
+			return Stop{}, err
+		}
+	}
+	for i, watch := range r.watches {
+		value, err := watch()
+		if err != nil {
+			stop.Warnings = append(stop.Warnings, fmt.Sprintf("watch %q: %v", r.until.Watch[i], err))
+			continue
+		}
+		if stop.Watch == nil {
+			stop.Watch = map[string]int64{}
+		}
+		stop.Watch[r.until.Watch[i]] = value
+	}
+	stop.Output = s.output.String()
+	s.output, s.exit, s.guestError = transcript{}, nil, nil
+	return stop, nil
+}
+
+// maxOutput is the most text in a record.
+const maxOutput = 16000
+
+// A transcript is text that keeps only its two ends once it grows long.
+type transcript struct {
+	text    []byte
+	dropped int // bytes that are gone from the middle of text
+}
+
+// transcriptEnd is how much of each end is shown. It leaves room for the mark.
+const transcriptEnd = maxOutput/2 - 32
+
+func (t *transcript) add(text string) {
+	t.text = append(t.text, text...)
+	if len(t.text) > 2*maxOutput {
+		t.dropped += len(t.text) - maxOutput
+		t.text = append(t.text[:maxOutput/2], t.text[len(t.text)-maxOutput/2:]...)
+	}
+}
+
+func (t *transcript) String() string {
+	if t.dropped == 0 && len(t.text) <= maxOutput {
+		return string(t.text)
+	}
+	head, tail := transcriptEnd, len(t.text)-transcriptEnd
+	for i := 0; i < utf8.UTFMax && !utf8.RuneStart(t.text[head]); i++ {
+		head--
+	}
+	for i := 0; i < utf8.UTFMax && !utf8.RuneStart(t.text[tail]); i++ {
+		tail++
+	}
+	return fmt.Sprintf("%s\n[... %d bytes left out ...]\n%s", t.text[:head], t.dropped+tail-head, t.text[tail:])
+}
