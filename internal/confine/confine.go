@@ -8,7 +8,6 @@ package confine
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -64,13 +63,13 @@ func (r Roots) Find(name string) (string, error) {
 	case !inside:
 		return "", r.outside(name)
 	case filepath.IsAbs(name):
-		return "", fmt.Errorf("%s: %w", name, fs.ErrNotExist)
+		return "", failure(name, fs.ErrNotExist)
 	}
-	return "", fmt.Errorf("%s: %w in %s", name, fs.ErrNotExist, r)
+	return "", failure(name, fmt.Errorf("%w in %s", fs.ErrNotExist, r))
 }
 
-// ReadFile reads the regular file that Find finds, if it has at most limit bytes.
-func (r Roots) ReadFile(name string, limit int64) ([]byte, error) {
+// Open opens for reading the regular file that Find finds.
+func (r Roots) Open(name string) (*os.File, error) {
 	path, err := r.Find(name)
 	if err != nil {
 		return nil, err
@@ -79,20 +78,24 @@ func (r Roots) ReadFile(name string, limit int64) ([]byte, error) {
 	if !ok {
 		return nil, r.outside(name)
 	}
-	data, err := readIn(dir, rel, limit)
+	f, err := openIn(dir, rel)
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err // it names the file otherwise than the caller did
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return nil, failure(name, err)
 	}
-	return data, nil
+	return f, nil
 }
 
 func (r Roots) String() string { return strings.Join(r, ", ") }
 
 func (r Roots) outside(name string) error {
-	return fmt.Errorf("%s is %w (%s): move it into one, or start the server with --root and its folder", name, ErrOutside, r)
+	return failure(name, fmt.Errorf("%w (%s): move it into one, or start the server with --root and its folder", ErrOutside, r))
+}
+
+func failure(name string, err error) error {
+	return &fs.PathError{Op: "open", Path: name, Err: err}
 }
 
 // split finds the root that holds an absolute path, and the path within it.
@@ -118,7 +121,7 @@ func resolve(path string) string {
 	return filepath.Join(resolve(parent), filepath.Base(path))
 }
 
-func readIn(dir, rel string, limit int64) ([]byte, error) {
+func openIn(dir, rel string) (*os.File, error) {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return nil, err
@@ -134,13 +137,6 @@ func readIn(dir, rel string, limit int64) ([]byte, error) {
 		return nil, errors.New("it is a folder: name a file in it")
 	case !info.Mode().IsRegular():
 		return nil, errors.New("it is a device or a pipe, not a file")
-	case info.Size() > limit:
-		return nil, fmt.Errorf("%d bytes is over the limit of %d (see vblank mcp --help)", info.Size(), limit)
 	}
-	f, err := root.Open(rel)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	return io.ReadAll(io.LimitReader(f, info.Size()))
+	return root.Open(rel)
 }

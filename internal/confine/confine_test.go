@@ -2,6 +2,7 @@ package confine
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -15,7 +16,6 @@ func tree(t *testing.T) (base string, roots Roots) {
 	for name, text := range map[string]string{
 		"work/main.asm":    "main",
 		"work/lib/a.asm":   "a",
-		"work/big.bin":     strings.Repeat("x", 101),
 		"home/main.asm":    "shadowed",
 		"home/saved.prg":   "saved",
 		"workshop/own.txt": "private",
@@ -38,6 +38,15 @@ func tree(t *testing.T) (base string, roots Roots) {
 	return base, Roots{}.With(filepath.Join(base, "alias"), "", filepath.Join(base, "home"), filepath.Join(base, "not-made"))
 }
 
+func read(roots Roots, name string) ([]byte, error) {
+	f, err := roots.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return io.ReadAll(f)
+}
+
 func TestReadsWithinTheRoots(t *testing.T) {
 	base, roots := tree(t)
 	for name, want := range map[string]string{
@@ -49,8 +58,8 @@ func TestReadsWithinTheRoots(t *testing.T) {
 		filepath.Join(base, "alias/lib/a.asm"): "a",
 		filepath.Join(base, "home/main.asm"):   "shadowed",
 	} {
-		if got, err := roots.ReadFile(name, 100); err != nil || string(got) != want {
-			t.Errorf("ReadFile(%q) = %q, %v; want %q", name, got, err, want)
+		if got, err := read(roots, name); err != nil || string(got) != want {
+			t.Errorf("Open(%q) = %q, %v; want %q", name, got, err, want)
 		}
 	}
 }
@@ -64,32 +73,31 @@ func TestRefusesWhatLiesOutside(t *testing.T) {
 		filepath.Join(base, "work/to-shop/own.txt"),
 		filepath.Join(base, "work/to-shop/absent.txt"),
 	} {
-		if _, err := roots.ReadFile(name, 100); !errors.Is(err, ErrOutside) {
-			t.Errorf("ReadFile(%q): %v; want ErrOutside", name, err)
+		if _, err := read(roots, name); !errors.Is(err, ErrOutside) {
+			t.Errorf("Open(%q): %v; want ErrOutside", name, err)
 		}
 	}
 	for _, name := range []string{"to-shop/own.txt", "dangling"} {
-		if got, err := roots.ReadFile(name, 100); err == nil {
-			t.Errorf("ReadFile(%q) = %q; want an error", name, got)
+		if got, err := read(roots, name); err == nil {
+			t.Errorf("Open(%q) = %q; want an error", name, got)
 		}
 	}
-	if _, err := (Roots{}).ReadFile("confine.go", 1<<20); !errors.Is(err, ErrOutside) {
+	if _, err := read(nil, "confine.go"); !errors.Is(err, ErrOutside) {
 		t.Errorf("with no roots: %v; want ErrOutside", err)
 	}
 }
 
 func TestNamesTheCause(t *testing.T) {
 	_, roots := tree(t)
-	if _, err := roots.ReadFile("absent.asm", 100); !errors.Is(err, fs.ErrNotExist) {
+	if _, err := read(roots, "absent.asm"); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("a missing file: %v; want fs.ErrNotExist", err)
 	}
 	for name, want := range map[string]string{
 		"absent.asm": "absent.asm: file does not exist in " + roots[0],
 		"lib":        "lib: it is a folder",
-		"big.bin":    "big.bin: 101 bytes is over the limit of 100",
 	} {
-		if _, err := roots.ReadFile(name, 100); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("ReadFile(%q): %v; want %q", name, err, want)
+		if _, err := read(roots, name); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("Open(%q): %v; want %q", name, err, want)
 		}
 	}
 }
