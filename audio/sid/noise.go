@@ -52,8 +52,6 @@ func (r *shiftRegister) release(m Model, old, now control) {
 // closes. The selector switches at that same moment, so the outcome is a race
 // between the waveforms that go and those that come (wb_testsuite).
 func linesAtRelease(m Model, old, now control) uint16 {
-	// With the phase held at zero, these two ground every line.
-	const grounding = triangle | sawtooth
 	both := old & now
 	switch {
 	case both&noise == 0:
@@ -67,6 +65,16 @@ func linesAtRelease(m Model, old, now control) uint16 {
 		}
 	case old&grounding != 0 && now&grounding != 0:
 		return 0
+	case old&pulse != 0 && now&grounding != 0:
+		// The pulse has joined the lines. The more switches close, the further
+		// up they are grounded in time.
+		switch now & waveforms &^ noise {
+		case sawtooth:
+			return outMask
+		case triangle | sawtooth | pulse:
+			return 0
+		}
+		return 0xfc0
 	}
 	return outMask
 }

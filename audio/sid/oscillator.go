@@ -14,6 +14,9 @@ const (
 	noise
 
 	waveforms = triangle | sawtooth | pulse | noise
+
+	// With the phase held at zero, these two ground every output line.
+	grounding = triangle | sawtooth
 )
 
 // combined reports whether more than one waveform is selected.
@@ -57,6 +60,10 @@ func (o *oscillator) setControl(m Model, c control) {
 	switch {
 	case c&^old&test != 0:
 		o.phase, o.shiftIn, o.fillIn = 0, 0, m.traits().noiseHold
+		if c&noise != 0 && c&grounding != 0 {
+			// The lines fall before the shift register is held (noiselfsrinit).
+			o.noise.keep(0)
+		}
 	case old&^c&test != 0:
 		o.fillIn = 0
 		o.noise.release(m, old, c)

@@ -38,16 +38,16 @@ type coupling struct {
 // The couplings are fitted to the OSC3 readings of resid-test/oscsample0.
 var combinations = [2][8]func() *[outMask + 1]uint16{
 	MOS6581: {
-		3: combine(triangle|sawtooth, coupling{128, 128, 256, 128, 0}),
-		5: combine(triangle|pulse, coupling{128, 128, 256, 128, 0}),
-		6: combine(sawtooth|pulse, coupling{128, 128, 256, 128, 0}),
-		7: combine(triangle|sawtooth|pulse, coupling{128, 128, 256, 128, 0}),
+		3: combine(triangle|sawtooth, coupling{103, 59, 511, 204, -4}),
+		5: combine(triangle|pulse, coupling{229, 209, 291, 485, 16}),
+		6: combine(sawtooth|pulse, coupling{241, 233, 249, 660, 10}),
+		7: combine(triangle|sawtooth|pulse, coupling{212, 169, 375, 153, 33}),
 	},
 	MOS8580: {
-		3: combine(triangle|sawtooth, coupling{128, 128, 256, 200, 0}),
-		5: combine(triangle|pulse, coupling{128, 128, 256, 200, 0}),
-		6: combine(sawtooth|pulse, coupling{128, 128, 256, 200, 0}),
-		7: combine(triangle|sawtooth|pulse, coupling{128, 128, 256, 200, 0}),
+		3: combine(triangle|sawtooth, coupling{53, 248, 333, 533, -23}),
+		5: combine(triangle|pulse, coupling{174, 213, 297, 530, -1}),
+		6: combine(sawtooth|pulse, coupling{174, 209, 286, 564, -8}),
+		7: combine(triangle|sawtooth|pulse, coupling{169, 221, 388, 576, -9}),
 	},
 }
 
