@@ -1,0 +1,3 @@
+package asm
+
+func (j *job) detect() *assembler { return j.assemble(ACME, false) }

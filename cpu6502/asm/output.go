@@ -1,0 +1,256 @@
+package asm
+
+import (
+	"bytes"
+	"slices"
+)
+
+const addressSpace = 0x10000
+
+// output is what a pass has emitted, and where it goes on.
+type output struct {
+	pc     int
+	shifts *shift
+	data   []byte
+	pieces []piece
+
+	xor, fill byte
+	virtual   bool // addresses advance but nothing is stored
+	overlay   bool // overwriting is meant
+	overflow  bool
+	low, high int // the extent of the image; empty if high is 0
+
+	sections []*section
+	section  *section
+
+	entry value
+	saved *savedRange
+}
+
+// A shift is a pseudo-PC block: code in it runs at offset from where it loads.
+type shift struct {
+	outer  *shift
+	offset int
+}
+
+func (s *shift) total() int {
+	if s == nil {
+		return 0
+	}
+	return s.offset
+}
+
+// A piece is the bytes of one statement.
+type piece struct {
+	place
+	address, runsAt int32
+	start, end      int32 // in data
+	code, overlay   bool
+}
+
+// A savedRange restricts the program to part of what had been emitted.
+type savedRange struct{ from, to, pieces int }
+
+// here is the program counter, as the code sees it.
+func (a *assembler) here() value { return intValue(a.pc + a.shifts.total()) }
+
+func (a *assembler) origin() {
+	a.pc, a.overlay = a.address(), false
+	if a.section != nil {
+		a.section.fixed = true
+	}
+}
+
+// runAt starts a pseudo-PC block.
+func (a *assembler) runAt(address int) (leave func()) {
+	outer := a.shifts
+	a.shifts = &shift{outer, address - a.pc}
+	return func() { a.shifts = outer }
+}
+
+// advance moves on by n bytes and reports whether they are part of the image.
+func (a *assembler) advance(n int) bool {
+	a.pc += n
+	if a.pc > addressSpace {
+		if !a.overflow {
+			a.errorAt(a.statementAt.pos, "the program runs past $ffff, the end of memory")
+		}
+		a.overflow = true
+		return false
+	}
+	return !a.virtual && n > 0
+}
+
+// extend makes the image cover the last n bytes.
+func (a *assembler) extend(n int) {
+	if a.high == 0 {
+		a.low = a.pc - n
+	}
+	a.low, a.high = min(a.low, a.pc-n), max(a.high, a.pc)
+}
+
+func (a *assembler) emit(data ...byte) { a.emitAs(false, data) }
+
+func (a *assembler) emitAs(code bool, data []byte) {
+	a.spend(len(data))
+	address, start := int32(a.pc), int32(len(a.data))
+	if !a.advance(len(data)) {
+		return
+	}
+	a.extend(len(data))
+	for _, b := range data {
+		a.data = append(a.data, b^a.xor)
+	}
+	end := int32(len(a.data))
+	if n := len(a.pieces); n > 0 && !code {
+		if p := &a.pieces[n-1]; p.place == a.statementAt && p.address+p.end-p.start == address {
+			p.end = end
+			return
+		}
+	}
+	a.pieces = append(a.pieces, piece{a.statementAt, address, address + int32(a.shifts.total()), start, end, code, a.overlay})
+}
+
+func (a *assembler) emitRepeated(n int, b byte) { a.emit(bytes.Repeat([]byte{b}, n)...) }
+
+// A section is one of ca65's segments. There is no linker, so they follow each
+// other in the usual order, from where the first one starts.
+type section struct {
+	name      string
+	start, pc int
+	fixed     bool // it names its own address
+}
+
+var sectionOrder = []string{"LOADADDR", "EXEHDR", "STARTUP", "LOWCODE", "ONCE", "CODE", "RODATA", "DATA", "", "BSS"}
+
+func (s *section) rank() int {
+	if i := slices.Index(sectionOrder, s.name); i >= 0 {
+		return i
+	}
+	return len(sectionOrder) - 2
+}
+
+func (s *section) inZeroPage() bool { return s.name == "ZEROPAGE" || s.name == "ZP" }
+
+func (a *assembler) switchSection(name string) {
+	a.guessed = true
+	a.spend(len(a.sections))
+	if a.section == nil {
+		a.section = &section{name: "CODE", start: int(a.Origin)}
+		if a.high == 0 && a.pc != int(a.Origin) {
+			// An address ahead of all segments is that of the program.
+			a.setLayout("", a.pc)
+			a.pc = a.layout["CODE"]
+			a.section.start = a.pc
+		} else if a.high == 0 {
+			a.pc = a.layout["CODE"]
+			a.section.start = a.pc
+		} else {
+			a.section.fixed = true
+		}
+		a.sections = append(a.sections, a.section)
+	}
+	a.section.pc = a.pc
+	i := slices.IndexFunc(a.sections, func(s *section) bool { return s.name == name })
+	if i < 0 {
+		i = len(a.sections)
+		a.sections = append(a.sections, &section{name: name, start: a.layout[name], pc: a.layout[name]})
+	}
+	a.section = a.sections[i]
+	a.pc = a.section.pc
+	a.virtual = a.section.inZeroPage() || name == "BSS" || name == "LOADADDR"
+}
+
+func (a *assembler) setLayout(name string, address int) {
+	if old, ok := a.layout[name]; !ok || old != address {
+		a.layout[name], a.changed = address, true
+	}
+}
+
+// placeSections works out where the next pass starts each section.
+func (a *assembler) placeSections() {
+	if a.section == nil {
+		return
+	}
+	a.section.pc = a.pc
+	next, ok := a.layout[""]
+	if !ok {
+		next = int(a.Origin)
+	}
+	zeroPage := 2 // after the 6510's port
+	slices.SortStableFunc(a.sections, func(x, y *section) int { return x.rank() - y.rank() })
+	for _, s := range a.sections {
+		cursor := &next
+		if s.inZeroPage() {
+			cursor = &zeroPage
+		}
+		a.setLayout(s.name, *cursor)
+		if s.fixed {
+			*cursor = s.pc
+		} else if s.name != "LOADADDR" {
+			*cursor += s.pc - s.start
+		}
+	}
+}
+
+// memory returns the address space as the program leaves it.
+func (a *assembler) memory(fill byte) []byte {
+	memory := bytes.Repeat([]byte{fill}, addressSpace)
+	for _, p := range a.pieces {
+		copy(memory[p.address:], a.data[p.start:p.end])
+	}
+	return memory
+}
+
+// trim drops what lies outside the saved range.
+func (a *assembler) trim() {
+	r := a.saved
+	var kept []piece
+	for _, p := range a.pieces[:r.pieces] {
+		cut := max(0, int32(r.from)-p.address)
+		p.address, p.runsAt, p.start = p.address+cut, p.runsAt+cut, p.start+cut
+		if p.end = min(p.end, p.start+int32(r.to)-p.address); p.start < p.end {
+			kept = append(kept, p)
+		}
+	}
+	a.pieces, a.low, a.high = kept, r.from, r.to
+}
+
+func (a *assembler) program() *Program {
+	if a.saved != nil {
+		a.trim()
+	}
+	if a.high == 0 {
+		a.low, a.high = int(a.Origin), int(a.Origin)
+	}
+	prog := &Program{
+		Dialect: a.dialect,
+		Address: uint16(a.low), Bytes: bytes.Clone(a.memory(a.fill)[a.low:a.high]),
+		Entry: uint16(a.entry.int()), HasEntry: a.entry.isNumber(),
+		Symbols: map[string]int{},
+		Lines:   make([]Line, 0, len(a.pieces)),
+	}
+	a.export(a.root, prog.Symbols)
+
+	written := make([]bool, addressSpace)
+	next, warned := int32(-1), false
+	for _, p := range a.pieces {
+		data := a.data[p.start:p.end]
+		if p.address != next {
+			prog.Segments, warned = append(prog.Segments, Segment{Address: uint16(p.address)}), false
+		}
+		next = p.address + int32(len(data))
+		s := &prog.Segments[len(prog.Segments)-1]
+		s.Bytes = append(s.Bytes, data...)
+		prog.Lines = append(prog.Lines, Line{uint16(p.runsAt), len(data), p.file.name, p.line(), p.code})
+		for i := p.address; i < next && !p.overlay; i++ {
+			if written[i] && !warned {
+				a.record(&a.warnings, p.place, "this overwrites what was assembled at $%04x", i)
+				warned = true
+			}
+			written[i] = true
+		}
+	}
+	prog.Warnings = diagnostics(a.warnings)
+	return prog
+}
