@@ -102,16 +102,13 @@ func (c *Chip) step() {
 	var sources byte
 	cntRose := c.cnt.step(c.serial.pullsCNT())
 
-	wasUnder := c.a.underflow
 	if c.a.step(c.aCountsCycles(), cntRose && !c.aCountsCycles()) {
 		sources |= intTimerA
 	}
-	if c.b.step(c.bCountsCycles(), c.bCountsA() && wasUnder || cntRose && c.b.control&(crCNT|crbTimerA) == crCNT) {
+	if c.b.step(c.bCountsCycles(), c.a.underflow && c.bCountsA() || cntRose && c.bCountsCNT()) {
 		sources |= intTimerB
 	}
-	// With a latch of 0 the underflows run together and never clock the shift
-	// register (cia-sdr-icr-0).
-	if c.serial.step(c.a.underflow && !wasUnder, cntRose && c.a.control&craSPOut == 0) {
+	if c.serial.step(c.a.underflow, cntRose && c.a.control&craSPOut == 0) {
 		sources |= intSerial
 	}
 	if c.tod.step(c.cycle, c.a.control&cra50Hz != 0) {
@@ -126,6 +123,7 @@ func (c *Chip) step() {
 
 func (c *Chip) aCountsCycles() bool { return c.a.control&crCNT == 0 }
 func (c *Chip) bCountsCycles() bool { return c.b.control&(crCNT|crbTimerA) == 0 }
+func (c *Chip) bCountsCNT() bool    { return c.b.control&(crCNT|crbTimerA) == crCNT }
 
 func (c *Chip) bCountsA() bool {
 	return c.b.control&crbTimerA != 0 && (c.b.control&crCNT == 0 || !c.cnt.low)

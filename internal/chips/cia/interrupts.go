@@ -17,12 +17,14 @@ const (
 // The new chip pulls the line in that same cycle, the old one in the next, so
 // that a read in between can take the flag and lose the interrupt (icr01).
 type interrupts struct {
-	model     Model
-	flags     byte
-	mask      byte
-	rising    bool // the line is pulled in the next cycle
-	line      bool
+	model  Model
+	flags  byte
+	mask   byte
+	rising byte // sources that pull the line in the next cycle
+	line   bool
+
 	afterRead int64 // the cycle after the last read
+	lingering byte  // what a read in that cycle still sees
 }
 
 func (r *interrupts) step(cycle int64, sources byte) {
@@ -31,12 +33,17 @@ func (r *interrupts) step(cycle int64, sources byte) {
 		r.line = false
 	}
 	r.flags |= sources
-	wanted := r.flags&r.mask != 0
-	if r.rising || wanted && r.model == New && !justRead {
-		r.flags |= intIR
-		r.line = true
+	if r.model == New {
+		r.rising = r.flags & r.mask
 	}
-	r.rising = wanted && !r.line
+	if r.rising != 0 {
+		r.flags |= intIR
+		r.line = !justRead // a read holds the line off for a cycle
+	}
+	r.rising = 0
+	if !r.line {
+		r.rising = r.flags & r.mask
+	}
 	// The old chip drops timer B's flag, though not its interrupt, if the
 	// register was read in the cycle before (cia-timer).
 	if justRead && r.model == Old {
@@ -44,34 +51,54 @@ func (r *interrupts) step(cycle int64, sources byte) {
 	}
 }
 
-func (r *interrupts) peek(cycle int64) byte { return r.flags }
+func (r *interrupts) peek(cycle int64) byte {
+	if cycle == r.afterRead {
+		return r.flags | r.lingering
+	}
+	return r.flags
+}
 
-// acknowledge is the effect of a read. It reports whether there was any.
+// acknowledge is the effect of a read, and reports whether it had
+// any. Clearing takes a cycle: a second read straight away still sees
+// the whole register on the new chip, and bit 7 on the old, even where the
+// first read forestalled the interrupt (dd0dtest).
 func (r *interrupts) acknowledge(cycle int64) bool {
-	changed := r.flags != 0 || r.rising || r.line
-	r.flags, r.rising, r.afterRead = 0, false, cycle+1
+	changed := r.flags|r.rising != 0 || r.line
+	r.lingering = r.flags
+	if r.model == Old {
+		r.lingering &= intIR
+	}
+	if r.rising != 0 {
+		r.lingering |= intIR
+	}
+	r.flags, r.rising, r.afterRead = 0, 0, cycle+1
 	return changed
 }
 
-// Clearing a mask bit does not release the line (imr).
+// Clearing a mask bit does not release the line (imr), nor stop it when it is
+// about to be pulled (cia-icr-test2), except as the last write of a
+// read-modify-write instruction (dd0dtest).
 func (r *interrupts) writeMask(cycle int64, v byte) {
 	if v&intIR != 0 {
 		r.mask |= v & intAll
 	} else {
 		r.mask &^= v
 	}
+	if cycle == r.afterRead+1 {
+		r.rising &= r.mask
+	}
 }
 
 // settled reports whether nothing changes until a source does.
 func (r *interrupts) settled() bool {
-	return !r.rising && r.line == (r.flags&intIR != 0) && (r.line || r.flags&r.mask == 0)
+	return r.rising == 0 && r.line == (r.flags&intIR != 0) && (r.line || r.flags&r.mask == 0)
 }
 
 func (r *interrupts) fields(s *state.Codec) {
 	state.Int(s, &r.model)
-	state.Int(s, &r.flags, &r.mask)
+	state.Int(s, &r.flags, &r.mask, &r.rising, &r.lingering)
 	state.Int(s, &r.afterRead)
-	s.Bool(&r.rising, &r.line)
+	s.Bool(&r.line)
 	s.Check(r.model <= New, "a CIA model")
 }
 

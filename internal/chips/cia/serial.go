@@ -23,6 +23,7 @@ type shifter struct {
 	data, shift byte
 	full        bool // data is waiting to be sent
 	edges       byte // of CNT, still to be made
+	clocked     bool // by an underflow in this cycle
 	received    byte // bits
 	inLow       bool // SP
 	outLow      bool
@@ -34,25 +35,32 @@ type shifter struct {
 }
 
 const (
-	history   = 1<<6 - 1
+	history   = 1<<5 - 1
 	flagDelay = 4 // from the last bit to the interrupt flag
 )
 
 func (s *shifter) pullsCNT() bool { return s.edges&1 != 0 }
 
 // step runs one cycle and reports whether the interrupt flag is set in it.
-func (s *shifter) step(clockOut, clockIn bool) bool {
+func (s *shifter) step(underflow, clockIn bool) bool {
 	s.bitSent = s.bitSent << 1 & history
 	s.byteSent = s.byteSent << 1 & history
-	if clockOut && s.edges > 0 {
+	// With a latch of 0 the underflows run together and make only one edge
+	// (cia-sdr-icr-0).
+	wasClocked := s.clocked
+	s.clocked = underflow && s.edges > 0
+	if s.clocked && !wasClocked {
 		s.edges--
 		if s.pullsCNT() {
 			s.send()
 		}
 	}
 	s.cntLow = s.cntLow<<1&history | s.edges&1
-	if s.full && s.edges == 0 {
-		s.shift, s.full, s.edges = s.data, false, 16
+	// The next byte moves in as soon as the last bit is out, while CNT is still
+	// low (cia-sdr-load).
+	if s.full && s.edges <= 1 {
+		s.shift, s.full = s.data, false
+		s.edges += 16
 	}
 	return clockIn && s.receive() || s.byteSent&(1<<flagDelay) != 0
 }
@@ -85,7 +93,7 @@ func (s *shifter) write(v byte, output bool) { s.data, s.full = v, output }
 // catches the chip within a bit, it flags the byte as sent on becoming an
 // output again.
 func (s *shifter) turn(output bool) {
-	withinBit := s.cntLow&(1<<4|1<<5) != 0 || s.bitSent&(1<<2) != 0
+	withinBit := s.cntLow&(1<<3|1<<4) != 0 || s.bitSent&(1<<1) != 0
 	next := shifter{data: s.data, inLow: s.inLow, cutShort: withinBit}
 	if output && s.cutShort {
 		next.byteSent = 1
@@ -95,10 +103,10 @@ func (s *shifter) turn(output bool) {
 
 // settled reports whether nothing changes until the next clock.
 func (s *shifter) settled() bool {
-	return s.bitSent|s.byteSent == 0 && s.cntLow == s.edges&1*history && (!s.full || s.edges > 0)
+	return !s.clocked && s.bitSent|s.byteSent == 0 && s.cntLow == s.edges&1*history && (!s.full || s.edges > 1)
 }
 
 func (s *shifter) fields(c *state.Codec) {
 	state.Int(c, &s.data, &s.shift, &s.edges, &s.received, &s.cntLow, &s.bitSent, &s.byteSent)
-	c.Bool(&s.full, &s.inLow, &s.outLow, &s.cutShort)
+	c.Bool(&s.full, &s.clocked, &s.inLow, &s.outLow, &s.cutShort)
 }

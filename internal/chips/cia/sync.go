@@ -51,7 +51,7 @@ func (c *Chip) cascading() bool { return c.b.started() && c.bCountsA() }
 // next begins with an underflow or a mains pulse.
 func (c *Chip) settled() bool {
 	return c.irq.settled() && c.a.settled(c.aCountsCycles()) && c.b.settled(c.bCountsCycles()) &&
-		!(c.a.underflow && c.cascading()) && c.serial.settled() && c.tod.settled() &&
+		c.serial.settled() && c.tod.settled() &&
 		c.cnt.low == (c.cnt.pulled || c.serial.pullsCNT()) && !c.flagFell
 }
 

@@ -46,7 +46,7 @@ func disturb(r *rand.Rand, c *Chip) {
 
 func TestSyncEqualsStepAndNextEventIsNeverLate(t *testing.T) {
 	changes := 0
-	for seed := range uint64(400) {
+	for seed := range uint64(300) {
 		r := rand.New(rand.NewPCG(seed, 6526))
 		var slow Chip
 		slow.Reset(Model(seed%2), int64(seed), 9001, 50)

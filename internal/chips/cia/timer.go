@@ -13,7 +13,7 @@ type timer struct {
 	counter, latch uint16
 	control        byte
 
-	enabled    bool // last cycle it was started and counting cycles
+	enabled    bool // it counts in two cycles
 	due        bool // it counts in the next cycle
 	loads      byte // bit n: it loads in n+1 cycles
 	wasOneShot bool
@@ -31,8 +31,8 @@ func (t *timer) step(cycles, pulse bool) bool {
 	if t.due {
 		t.counter--
 	}
-	t.due = t.enabled || pulse && t.started()
-	t.enabled = cycles && t.started()
+	t.due = t.enabled
+	t.enabled = (cycles || pulse) && t.started()
 
 	t.underflow = t.due && t.counter == 0
 	if t.underflow {
