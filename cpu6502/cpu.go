@@ -33,7 +33,7 @@ type CPU struct {
 	bus      Bus
 
 	// ReadPages and WritePages are the memory behind each high address byte. A nil
-	// page goes to the bus.
+	// page goes to the bus, and so do writes to $0000 and $0001, the 6510's port.
 	ReadPages, WritePages [256]*[256]byte
 
 	breakpoints [1 << 16]bool
@@ -123,7 +123,7 @@ func (c *CPU) readOr(a uint16, slow func(*CPU, uint16) byte) byte {
 func (c *CPU) write(a uint16, v byte) { c.writeOr(a, v, (*CPU).writeBus) }
 
 func (c *CPU) writeOr(a uint16, v byte, slow func(*CPU, uint16, byte)) {
-	if p := c.WritePages[a>>8]; p != nil && c.Cycle < c.Deadline {
+	if p := c.WritePages[a>>8]; p != nil && c.Cycle < c.Deadline && a > 1 {
 		c.Cycle++
 		p[byte(a)] = v
 		return
