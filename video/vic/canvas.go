@@ -1,0 +1,96 @@
+package vic
+
+import (
+	"image"
+	"image/color"
+	"slices"
+
+	"github.com/vblank-emu/vblank/video"
+)
+
+// The picture is the display window with 32 pixels of border on each side.
+const (
+	firstColumn = 14 // the cycle that draws its left edge
+	lastColumn  = 61
+	width       = 8 * (lastColumn - firstColumn + 1)
+)
+
+// canvas is where pixels go. Nothing in it affects what a program sees.
+type canvas struct {
+	drawing     bool
+	front, back []byte // the last frame finished, and the one under the beam
+	drawingFrom int64  // the first cycle drawn without a break since
+	frontEnd    int64  // the cycle after front's last, or 0 if it is not whole
+	recolored   recoloring
+}
+
+// A recoloring is the latest write to a colour register.
+type recoloring struct {
+	cycle    int64
+	reg, old byte
+}
+
+// SetDrawing turns the making of pixels on or off, from the next cycle. Everything
+// that a program can see, collisions included, is the same either way. Turn it off
+// before assigning State.
+func (c *Chip) SetDrawing(on bool) {
+	if on && c.front == nil {
+		c.front, c.back = make([]byte, width*c.rows), make([]byte, width*c.rows)
+	}
+	if on && !c.drawing {
+		c.drawingFrom = c.cycle + 1
+	}
+	c.drawing = on
+}
+
+// Frame returns a copy of the last frame that was drawn from top to bottom, or nil
+// if there has been none.
+func (c *Chip) Frame() *video.Frame {
+	if c.frontEnd == 0 {
+		return nil
+	}
+	return c.frameOf(slices.Clone(c.front), c.frontEnd/c.FrameCycles())
+}
+
+// Blank returns a black frame of the size that the chip draws.
+func (c *Chip) Blank() *video.Frame { return c.frameOf(make([]byte, width*c.rows), 0) }
+
+func (c *Chip) frameOf(pix []byte, number int64) *video.Frame {
+	picture := &image.Paletted{Pix: pix, Stride: width, Rect: image.Rect(0, 0, width, c.rows), Palette: palette()}
+	return &video.Frame{Image: picture, Number: number, PixelAspect: c.pixelAspect}
+}
+
+// turnPage is called with the first cycle of each frame.
+func (c *Chip) turnPage(cycle int64) {
+	firstPixel := cycle - c.FrameCycles() + int64((c.firstRow-c.frameStart)*c.lineCycles)
+	if c.drawing && c.drawingFrom <= firstPixel {
+		c.front, c.back, c.frontEnd = c.back, c.front, cycle
+	}
+}
+
+// row returns the pixels of the current line, or nil if they are not wanted.
+func (c *Chip) row() []byte {
+	if !c.drawing {
+		return nil
+	}
+	y := c.line - c.firstRow
+	if y < 0 {
+		y += c.lines
+	}
+	if y >= c.rows {
+		return nil
+	}
+	return c.back[y*width:][:width]
+}
+
+// palette is the colours as Philip "Pepto" Timmermann measured them.
+func palette() color.Palette {
+	p := make(color.Palette, 16)
+	for i, rgb := range [16]uint32{
+		0x000000, 0xFFFFFF, 0x68372B, 0x70A4B2, 0x6F3D86, 0x588D43, 0x352879, 0xB8C76F,
+		0x6F4F25, 0x433900, 0x9A6759, 0x444444, 0x6C6C6C, 0x9AD284, 0x6C5EB5, 0x959595,
+	} {
+		p[i] = color.RGBA{byte(rgb >> 16), byte(rgb >> 8), byte(rgb), 0xFF}
+	}
+	return p
+}

@@ -1,0 +1,104 @@
+package vic
+
+// A cell is one g-access with the matrix entry that goes with it.
+type cell struct{ bits, code, color byte }
+
+// A mode is the ECM and BMM bits of $D011 with the MCM bit of $D016.
+type mode byte
+
+const (
+	text        mode = 0
+	multiText   mode = mcm
+	bitmap      mode = bmm
+	multiBitmap mode = bmm | mcm
+	ecmText     mode = ecm
+	// The other three draw black, but still collide.
+)
+
+func (c *Chip) selectedMode() mode {
+	return mode(c.regs[regControl]&(ecm|bmm) | c.regs[regControl2]&mcm)
+}
+
+// A sequencer turns cells into pixels.
+type sequencer struct {
+	fetched, waiting, shown cell // a cell spends a cycle as each
+
+	shift  byte
+	pixel  byte // two bits, of which the upper is foreground
+	scroll byte
+	mode   mode
+	// pairs is MCM as the shift register sees it, later than the colours do.
+	pairs, pairStarts bool
+}
+
+// advance ends a cycle. Without new data the last matrix entry stays, and colours
+// the background of an opened side border.
+func (g *sequencer) advance(fetched cell, ok bool, scroll byte) {
+	g.waiting, g.fetched.bits = g.fetched, 0
+	if ok {
+		g.fetched, g.scroll = fetched, scroll
+	}
+}
+
+func (g *sequencer) load() { g.shown, g.shift, g.pairStarts = g.waiting, g.waiting.bits, true }
+
+// next shifts out one pixel.
+func (g *sequencer) next() {
+	switch {
+	case !g.mode.allowsPairs(g.shown):
+		g.pixel = g.shift >> 7 * 3
+	case !g.pairs:
+		g.pixel = g.shift >> 7 * 2
+	case g.pairStarts:
+		g.pixel = g.shift >> 6
+	}
+	g.shift <<= 1
+	g.pairStarts = !g.pairStarts
+}
+
+// allowsPairs reports whether MCM makes the cell multicolour.
+func (m mode) allowsPairs(c cell) bool { return m&bmm != 0 || c.color&8 != 0 }
+
+// changeMode lets a new mode in, a bit at a time, before the given pixel of a cycle
+// (VICE's test programs, VICII/videomode).
+func (g *sequencer) changeMode(to mode, pixel int, hmos bool) {
+	switch {
+	case pixel == 4 && hmos:
+		g.mode = g.mode&^mcm | to&mcm
+	case pixel == 4:
+		g.mode = g.mode&^mcm | to
+	case pixel == 6 && !hmos, pixel == 8:
+		g.mode = to
+	case pixel == 7:
+		pairs := to&mcm != 0
+		g.pairStarts = g.pairStarts && (g.pairs || !pairs)
+		g.pairs = pairs
+	}
+}
+
+// An ink is a colour, or from regBorder up the register that holds one.
+type ink = byte
+
+func (m mode) ink(c cell, pixel byte) ink {
+	foreground := pixel >= 2
+	switch m {
+	case text:
+		return choose(foreground, c.color, regBackground)
+	case multiText:
+		return choose(pixel == 3, c.color&7, regBackground+pixel)
+	case bitmap:
+		return choose(foreground, c.code>>4, c.code&0x0F)
+	case multiBitmap:
+		return [4]ink{regBackground, c.code >> 4, c.code & 0x0F, c.color}[pixel&3]
+	case ecmText:
+		return choose(foreground, c.color, regBackground+c.code>>6)
+	}
+	return 0
+}
+
+func choose[T any](first bool, a, b T) T {
+	if first {
+		return a
+	}
+	return b
+}
