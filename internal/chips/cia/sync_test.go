@@ -30,7 +30,7 @@ func disturb(r *rand.Rand, c *Chip) {
 	case 11:
 		c.Write(SDR, v)
 	case 12:
-		c.Write(TODTenths+byte(r.IntN(4)), v&v>>1&1)
+		c.Write(TODTenths+byte(r.IntN(4)), v>>7)
 	case 13:
 		c.SetSerial(v&3 != 0, v&4 != 0)
 	case 14:
