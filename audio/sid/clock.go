@@ -18,7 +18,8 @@ func (c *Chip) Step(out *Recorder) {
 		out.listen(c)
 		for i := range c.voices {
 			v := &c.voices[i]
-			out.track(i).hold(out.pos, 1, out.dac.wave[v.osc.out]*out.dac.envelope[v.env.level])
+			t, gain := out.route(i, v.env.level)
+			t.hold(out.pos, 1, out.dac.wave[v.osc.out]*gain)
 		}
 		out.advance(1)
 	}
@@ -28,14 +29,13 @@ func (c *Chip) Step(out *Recorder) {
 // nil.
 func (c *Chip) Sync(cycle int64, out *Recorder) {
 	for c.cycle < cycle {
-		n := c.quiet(int(min(cycle-c.cycle, forever)), out != nil)
-		switch {
-		case n == 0:
-			c.Step(out)
-		case out == nil:
+		n := int(min(cycle-c.cycle, forever))
+		if out == nil {
 			c.skip(n)
-		default:
-			c.play(min(n, out.room()), out)
+		} else if n = c.quiet(min(n, out.room()), true); n > 0 {
+			c.play(n, out)
+		} else {
+			c.Step(out)
 		}
 	}
 }
@@ -83,16 +83,23 @@ func (c *Chip) quiet(n int, heard bool) int {
 	return n
 }
 
-// skip runs n quiet cycles unheard. Only the last one's output is worked out.
+// skip runs n cycles unheard. Each quiet span ends with a real step, which takes
+// in the disturbance and works out the output.
 func (c *Chip) skip(n int) {
+	for left := n; left > 0; left-- {
+		if span := c.quiet(left-1, false); span > 0 {
+			for i := range c.voices {
+				c.voices[i].osc.skip(span)
+			}
+			left -= span
+		}
+		c.stepOscillators()
+	}
 	for i := range c.voices {
-		v := &c.voices[i]
-		v.osc.skip(n - 1)
 		for left := n; left > 0; {
-			left -= v.env.run(left)
+			left -= c.voices[i].env.run(left)
 		}
 	}
-	c.stepOscillators()
 	c.cycle += int64(n)
 }
 
@@ -104,7 +111,8 @@ func (c *Chip) play(n int, out *Recorder) {
 		flip := v.osc.ringFlip(c.voices[s].osc.phase)
 		for at, end := out.pos, out.pos+n; at < end; {
 			span := v.env.run(end - at)
-			v.osc.play(out.dac, out.track(i), at, span, flip, out.dac.envelope[v.env.level])
+			t, gain := out.route(i, v.env.level)
+			v.osc.play(out.dac, t, at, span, flip, gain)
 			at += span
 		}
 	}

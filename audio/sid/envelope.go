@@ -138,13 +138,22 @@ func (e *envelope) count() {
 	}
 }
 
+// idle reports whether neither a tick nor a change of gate is on its way.
+func (e *envelope) idle() bool {
+	return e.pipeline == 0 && (e.gates == 0 || e.gates == gateStages)
+}
+
 // run runs at least one cycle and at most n, and returns how many. The level is
 // the same after each of them.
 func (e *envelope) run(n int) int {
+	if e.idle() && int(e.rate)+n < e.period() {
+		e.rate += uint16(n)
+		return n
+	}
 	e.step()
 	left := n - 1
 	for left > 0 && e.pipeline != counting {
-		if e.pipeline == 0 && (e.gates == 0 || e.gates == gateStages) {
+		if e.idle() {
 			if left -= e.skip(left); left == 0 {
 				break
 			}
@@ -165,13 +174,14 @@ func (e *envelope) skip(n int) int {
 	}
 	done := 0
 	if room := n - wait - 1 - tickCycles; room >= 0 {
-		ticks, divisor := room/period+1, max(int(e.divisor), 1)
+		divisor := max(int(e.divisor), 1)
 		if e.attacking {
 			divisor = 1
 		}
 		divider := min(int(e.divider), divisor-1)
-		if !e.held() {
-			ticks = min(ticks, divisor-1-divider)
+		ticks := divisor - 1 - divider // those that the divider swallows
+		if e.held() || ticks*period > room {
+			ticks = room/period + 1
 		}
 		if ticks > 0 {
 			e.divider = uint8((divider + ticks) % divisor)

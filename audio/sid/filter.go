@@ -32,22 +32,29 @@ type analogue struct {
 	// programs play samples on the 6581, and why they are faint on the 8580.
 	offset float64
 
-	// A voice's span in the samples, at full volume.
-	gain float64
+	// A voice's span in the samples at full volume, and what the way through the
+	// filter multiplies it by.
+	gain, filterGain float64
 
 	cutoff func(x float64) float64 // in Hz, for a converter output from 0 to 1
 	q      func(resonance float64) float64
 }
 
+// The data sheet gives only the range of the cutoff. The curves and the levels
+// are fitted to recordings of VICE with its default chips.
 var analogues = [2]analogue{
 	MOS6581: {
-		bitRatio: 1.94, waveZero: 0x380, offset: 0.5, gain: 10000,
-		cutoff: func(x float64) float64 { return 220 + 18000*math.Pow(x, 4)/(math.Pow(x, 4)+0.12) },
-		q:      func(r float64) float64 { return 0.707 + r },
+		bitRatio: 1.94, waveZero: 0x380, offset: 1, gain: 9500, filterGain: 0.77,
+		// A transistor sets the cutoff, and hardly conducts below its threshold.
+		cutoff: func(x float64) float64 {
+			const threshold, knee = 0.2, 0.042
+			return 250 + 30000*knee*math.Log1p(math.Exp((x-threshold)/knee))
+		},
+		q: func(r float64) float64 { return 1 / (1.65 - 1.15*r) },
 	},
 	MOS8580: {
-		bitRatio: 2, waveZero: 0x800, offset: 0.03, gain: 10000,
-		cutoff: func(x float64) float64 { return 30 + 12000*x },
+		bitRatio: 2, waveZero: 0x800, offset: -0.2, gain: 7300, filterGain: 1,
+		cutoff: func(x float64) float64 { return 30 + 14000*x },
 		q:      func(r float64) float64 { return 0.707 * math.Exp2(r*15/8) },
 	},
 }
@@ -87,12 +94,12 @@ func (f *filter) tune(a *analogue, m mixer, rate float64) {
 	// The filter inverts, so a filtered voice opposes a direct one.
 	f.toOut = weights{}
 	if m.modeVol&lowPass != 0 {
-		f.toOut = f.toOut.plus(-1, low)
+		f.toOut = f.toOut.plus(-a.filterGain, low)
 	}
 	if m.modeVol&bandPass != 0 {
-		f.toOut = f.toOut.plus(1, band)
+		f.toOut = f.toOut.plus(a.filterGain, band)
 	}
 	if m.modeVol&highPass != 0 {
-		f.toOut = f.toOut.plus(-1, high)
+		f.toOut = f.toOut.plus(-a.filterGain, high)
 	}
 }

@@ -21,10 +21,9 @@ type Recorder struct {
 	mixer mixer       // the registers for which the filter is tuned
 
 	// The voices' signals, until pos, that have not been through the filter.
-	// Muted takes voice 3 when it is switched off, and is never read.
-	direct, filtered, muted track
-	pos                     int
-	volume                  cell // of the cell that pos is in
+	direct, filtered track
+	pos              int
+	volume           cell // of the cell that pos is in
 
 	started      bool
 	last         struct{ direct, filtered, volume cell } // the cells before the tracks' first
@@ -82,15 +81,16 @@ func (r *Recorder) listen(c *Chip) {
 	}
 }
 
-// track returns the track to which a voice is routed.
-func (r *Recorder) track(voice int) *track {
+// route returns the track to which a voice goes, and its gain at an envelope
+// level. Voice 3 can be switched off only on its way round the filter.
+func (r *Recorder) route(voice int, level uint8) (t *track, gain int32) {
 	switch {
 	case r.mixer.resFilt>>voice&1 != 0:
-		return &r.filtered
+		return &r.filtered, r.dac.envelope[level]
 	case voice == 2 && r.mixer.modeVol&voice3Off != 0:
-		return &r.muted
+		return &r.direct, 0
 	}
-	return &r.direct
+	return &r.direct, r.dac.envelope[level]
 }
 
 // room returns how many cycles the tracks can take.

@@ -1,28 +1,32 @@
 // Package resample turns a sound chip's signal into 16-bit samples at another
 // rate, through a windowed-sinc low-pass filter.
 //
-// The response is flat up to 0.40 of the lower of the two rates, and at least
-// 70 dB down from 0.52 of it. The output lags by about 20 samples at that rate.
+// The response is flat up to 0.40 of the lower of the two rates, and what would
+// alias into that band is about 70 dB down. The output lags by some 25 samples.
 // It depends only on the input, never on how the input was cut into pieces.
 package resample
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // The filter, in terms of the lower rate.
 const (
 	cutoff     = 0.46
-	width      = 38   // length of the kernel, in samples
+	width      = 39   // length of the kernel, in samples
 	resolution = 1024 // positions of the kernel within a sample
 	beta       = 7.1  // of the Kaiser window
 )
 
 const (
 	unroll = 8    // the kernel's length is a multiple of this
-	batch  = 1024 // inputs taken between moves of the history
+	batch  = 1024 // the most inputs that are taken at once
 )
 
 // A Resampler converts one channel.
 type Resampler struct {
+	halvers      []*halver // cheap stages that come first
 	kernels      []float32 // taps weights for each of phases positions
 	taps, phases int
 	history      []float32
@@ -36,9 +40,14 @@ type Resampler struct {
 // New returns a resampler that makes out samples of every in. Both must be
 // positive; only their ratio matters.
 func New(in, out int) *Resampler {
+	var halvers []*halver
+	for ; float64(in) >= halverRatio*float64(out); out *= 2 {
+		halvers = append(halvers, newHalver())
+	}
 	scale := min(1, float64(out)/float64(in))
 	r := &Resampler{
-		taps:       int(math.Ceil(width/scale/unroll)) * unroll,
+		halvers:    halvers,
+		taps:       int(math.Round(width/scale/unroll)) * unroll,
 		phases:     int(math.Ceil(resolution * scale)),
 		stride:     in / out,
 		fracStride: int64(in % out),
@@ -63,24 +72,34 @@ func (r *Resampler) kernel(phase int) []float32 {
 // Append takes more input, in units of the output, and appends the samples that
 // it completes to dst. They are clipped to 16 bits.
 func (r *Resampler) Append(dst []int16, src []float32) []int16 {
-	for len(src) > 0 {
-		if len(r.history) == cap(r.history) {
+	for part := range slices.Chunk(src, batch) {
+		for _, h := range r.halvers {
+			part = h.halve(part)
+		}
+		if len(r.history)+len(part) > cap(r.history) {
 			r.history = r.history[:copy(r.history, r.history[r.next:])]
 			r.next = 0
 		}
-		n := min(len(src), cap(r.history)-len(r.history))
-		r.history, src = append(r.history, src[:n]...), src[n:]
+		r.history = append(r.history, part...)
+		dst = r.drain(dst)
+	}
+	return dst
+}
 
-		for r.next+r.taps <= len(r.history) {
-			k := r.kernel(int(r.frac * int64(r.phases) / r.period))
-			dst = append(dst, quantize(dot(k, r.history[r.next:])))
-			r.next += r.stride
-			if r.frac += r.fracStride; r.frac >= r.period {
-				r.frac -= r.period
-				r.next++
-			}
+// drain makes every sample for which the history is long enough.
+func (r *Resampler) drain(dst []int16) []int16 {
+	next, frac := r.next, r.frac
+	toPhase := float64(r.phases) / float64(r.period)
+	for next+r.taps <= len(r.history) {
+		k := r.kernel(int(float64(frac) * toPhase))
+		dst = append(dst, quantize(dot(k, r.history[next:])))
+		next += r.stride
+		if frac += r.fracStride; frac >= r.period {
+			frac -= r.period
+			next++
 		}
 	}
+	r.next, r.frac = next, frac
 	return dst
 }
 
