@@ -49,6 +49,11 @@ func newRootCommand() *cobra.Command {
 		return fmt.Errorf("%w: see %s --help", err, cmd.CommandPath())
 	})
 	root.AddCommand(
+		newRunCommand(),
+		newAsmCommand(),
+		newDisasmCommand(),
+		newBenchCommand(),
+		newMCPCommand(),
 		newVersionCommand(),
 	)
 	return root

@@ -1,0 +1,45 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vblank-emu/vblank/mcpserver"
+)
+
+func newMCPCommand() *cobra.Command {
+	var options mcpserver.Options
+	cmd := &cobra.Command{
+		Use:   "mcp",
+		Short: "Serve the machines to an MCP client on standard input and output",
+		Long: `Serve the machines to an MCP client on standard input and output.
+
+Tools read files only under --root, the client's roots, the working directory
+(unless it is /), VBLANK_HOME and VBLANK_ROM_DIR.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			for _, name := range []string{"max-machines", "max-seconds", "max-source", "max-file"} {
+				if value := cmd.Flag(name).Value.String(); value == "0" || value[0] == '-' {
+					return fmt.Errorf("--%s must be more than zero, not %s", name, value)
+				}
+			}
+			options.Version = version()
+			err := mcpserver.Serve(cmd.Context(), nil, options)
+			if errors.Is(err, context.Canceled) { // a signal is how clients stop a server
+				return nil
+			}
+			return err
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringArrayVar(&options.Roots, "root", nil, "let tools read this `folder` (repeatable)")
+	flags.StringSliceVar(&options.Toolsets, "toolsets", nil, "offer only core and this `list` of: debug, input, all")
+	flags.IntVar(&options.MaxMachines, "max-machines", 256, "most machines at once")
+	flags.Float64Var(&options.MaxSeconds, "max-seconds", 3600, "longest run, in emulated `seconds`")
+	flags.Int64Var(&options.MaxSource, "max-source", 4<<20, "most `bytes` of source text")
+	flags.Int64Var(&options.MaxFile, "max-file", 64<<20, "most `bytes` in a file, after unpacking")
+	return cmd
+}

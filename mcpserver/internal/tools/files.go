@@ -1,0 +1,54 @@
+package tools
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+
+	"github.com/vblank-emu/vblank/internal/confine"
+	"github.com/vblank-emu/vblank/machines/session"
+)
+
+// find returns a file's absolute path, and roots that hold it.
+func (c *call) find(name string) (string, confine.Roots, error) {
+	roots := c.config.Roots
+	path, err := roots.Find(name)
+	if err == nil || c.clientRoots == nil {
+		return path, roots, err
+	}
+	more, askErr := c.clientRoots()
+	if askErr != nil {
+		return "", nil, &fs.PathError{Op: "open", Path: name, Err: fmt.Errorf("%w (and %w)", errors.Unwrap(err), askErr)}
+	}
+	roots = roots.With(more...)
+	path, err = roots.Find(name)
+	return path, roots, err
+}
+
+func (c *call) open(name string) (io.ReadCloser, error) {
+	path, roots, err := c.find(name)
+	if err != nil {
+		return nil, err
+	}
+	return roots.Open(path)
+}
+
+// confined holds a program, and all that it includes, to the roots and the limits.
+func (c *call) confined(p session.Program) session.Program {
+	p.Open, p.MaxSize, p.MaxSource = c.open, c.config.MaxFile, c.config.MaxSource
+	return p
+}
+
+// file reads a program. Its path becomes absolute, so that includes are looked
+// for beside it and not in every root.
+func (c *call) file(name string) (session.Program, error) {
+	if name == "" {
+		return session.Program{}, errors.New("path is empty: name a file")
+	}
+	path, _, err := c.find(name)
+	if err != nil {
+		return session.Program{}, err
+	}
+	return c.confined(session.File(path)).Read()
+}

@@ -1,0 +1,162 @@
+package tools
+
+import (
+	"errors"
+
+	"github.com/vblank-emu/vblank/machines"
+	"github.com/vblank-emu/vblank/machines/catalog"
+	"github.com/vblank-emu/vblank/machines/session"
+)
+
+// onArgs begins the arguments of every tool that needs a machine.
+type onArgs struct {
+	SessionID string `json:"session_id"`
+}
+
+func (a onArgs) id() string { return a.SessionID }
+
+// onMachine gives a tool sole use of the machine that its arguments name.
+func onMachine[A interface{ id() string }, R any](run func(*call, *session.Session, A) (R, error)) func(*call, A) (R, error) {
+	return func(c *call, a A) (result R, err error) {
+		err = c.use(a.id(), func(s *session.Session) error {
+			result, err = run(c, s, a)
+			return err
+		})
+		return result, err
+	}
+}
+
+func (c *call) use(id string, f func(*session.Session) error) error {
+	m, err := c.machines.acquire(c.ctx, id)
+	if err != nil {
+		return err
+	}
+	defer m.turn.release()
+	c.follow(m.session)
+	return f(m.session)
+}
+
+func (c *call) useThrowaway(a modelArgs, f func(*session.Session) error) (err error) {
+	if err := c.machines.throwaways.acquire(c.ctx); err != nil {
+		return err
+	}
+	defer c.machines.throwaways.release()
+	s, err := c.boot(a)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, s.Close()) }()
+	c.follow(s)
+	return f(s)
+}
+
+// follow sends the progress of a machine's next run to the caller.
+func (c *call) follow(s *session.Session) {
+	s.Progress = nil
+	report, before := c.caller.Progress, c.ran
+	if report == nil {
+		return
+	}
+	s.Progress = func(done, total float64) {
+		if c.ran = before + done; c.inBatch {
+			total = 0
+		}
+		report(c.ran, total)
+	}
+}
+
+type modelArgs struct {
+	Model   string             `json:"model,omitempty" jsonschema:"default c64"`
+	Options map[string]setting `json:"options,omitempty" jsonschema:"see list_models"`
+}
+
+func (c *call) boot(a modelArgs) (*session.Session, error) {
+	options := catalog.Options{}
+	for name, value := range a.Options {
+		options[name] = string(value)
+	}
+	s, err := session.New(c.ctx, a.Model, catalog.AutoFirmware(a.Model, options))
+	if err != nil {
+		return nil, err
+	}
+	s.MaxSeconds = c.config.MaxSeconds
+	return s, nil
+}
+
+type modelList struct {
+	Models []model `json:"models"`
+}
+
+type model struct {
+	Name        string             `json:"name"`
+	Description string             `json:"description"`
+	Options     []catalog.Option   `json:"options"`
+	Abilities   []machines.Ability `json:"abilities"`
+	MissingROMs []string           `json:"missing_roms,omitempty"`
+}
+
+func listModels(*call, struct{}) (modelList, error) {
+	var list modelList
+	for _, m := range catalog.Models() {
+		list.Models = append(list.Models, model{m.Name, m.Description, m.Options, m.Abilities, m.MissingROMs()})
+	}
+	return list, nil
+}
+
+// clock is how long a machine has run.
+type clock struct {
+	ElapsedCycles int64 `json:"elapsed_cycles"`
+	FrameCount    int64 `json:"frame_count"`
+}
+
+func clockOf(s *session.Session) clock {
+	now := s.Now()
+	return clock{now.Cycles, now.Frames}
+}
+
+type booted struct {
+	SessionID string `json:"session_id"`
+	Model     string `json:"model"`
+	Firmware  string `json:"firmware,omitempty"`
+	// Spaces are the names that the memory tools take.
+	Spaces []string `json:"spaces,omitempty"`
+	clock
+}
+
+func describeBooted(s *session.Session) booted {
+	info := s.Info()
+	b := booted{Model: info.Model, Firmware: info.Firmware, clock: clockOf(s)}
+	if memory, ok := s.Machine().(machines.Memory); ok {
+		for _, space := range memory.Spaces() {
+			b.Spaces = append(b.Spaces, space.Name)
+		}
+	}
+	return b
+}
+
+func createMachine(c *call, a modelArgs) (booted, error) {
+	s, err := c.boot(a)
+	if err != nil {
+		return booted{}, err
+	}
+	b := describeBooted(s)
+	b.SessionID, err = c.machines.add(s)
+	return b, err
+}
+
+func reset(c *call, s *session.Session, a onArgs) (booted, error) {
+	if err := s.Reset(c.ctx); err != nil {
+		return booted{}, err
+	}
+	b := describeBooted(s)
+	b.SessionID = a.SessionID
+	return b, nil
+}
+
+type destroyed struct {
+	Destroyed string `json:"destroyed"`
+}
+
+func destroyMachine(c *call, a onArgs) (destroyed, error) {
+	return destroyed{a.SessionID}, c.machines.destroy(c.ctx, a.SessionID)
+}

@@ -1,0 +1,165 @@
+package tools
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/vblank-emu/vblank/machines"
+	"github.com/vblank-emu/vblank/machines/session"
+)
+
+// whereArgs names a machine that exists, or describes one to make for the call.
+type whereArgs struct {
+	SessionID string `json:"session_id,omitempty"`
+	modelArgs
+}
+
+var errTwoMachines = errors.New("session_id names a machine that has its model and options already: leave out one or the other")
+
+// placeArgs says how to read a program and where it goes.
+type placeArgs struct {
+	Address expression `json:"address,omitempty" jsonschema:"for raw bytes, or source with no origin"`
+	Dialect string     `json:"dialect,omitempty"`
+}
+
+type dialectArgs struct {
+	Dialect string `json:"dialect,omitempty" jsonschema:"acme, ca65, 64tass, dasm, kickass or beebasm; default: detected"`
+}
+
+// placed says where a program went.
+type placed struct {
+	Format  string `json:"format"`
+	Address uint32 `json:"address"`
+	Length  uint32 `json:"length"`
+	Entry   uint32 `json:"entry,omitempty"`
+}
+
+func placeOf(l machines.Loaded) placed {
+	return placed{l.Format, l.Address, l.End - l.Address, l.Entry}
+}
+
+// dialectSince returns the dialect of the machine's code, if that is no longer old.
+func dialectSince(s *session.Session, old *session.Code) string {
+	if code := s.Code(); code != nil && code != old {
+		return code.Dialect
+	}
+	return ""
+}
+
+type startArgs struct {
+	whereArgs
+	Entry expression `json:"entry,omitempty"`
+	timeoutArgs
+	lookArgs
+}
+
+type ran struct {
+	session.Stop
+	Model   string `json:"model"`
+	Dialect string `json:"dialect,omitempty"`
+	Loaded  placed `json:"loaded"`
+}
+
+type runAsmArgs struct {
+	Source string `json:"source"`
+	dialectArgs
+	startArgs
+}
+
+func runAsm(c *call, a runAsmArgs) (ran, error) {
+	p := c.confined(session.Source(a.Source))
+	p.Dialect = a.Dialect
+	return c.start(p, a.startArgs)
+}
+
+type runProgramArgs struct {
+	Path string `json:"path"`
+	placeArgs
+	startArgs
+}
+
+func runProgram(c *call, a runProgramArgs) (ran, error) {
+	p, err := c.file(a.Path)
+	if err != nil {
+		return ran{}, err
+	}
+	p.Address, p.Dialect = string(a.Address), a.Dialect
+	if a.SessionID == "" && a.Model == "" {
+		if a.Model, err = p.Model(); err != nil {
+			return ran{}, err
+		}
+	}
+	return c.start(p, a.startArgs)
+}
+
+// start starts a program and runs it to its end.
+func (c *call) start(p session.Program, a startArgs) (result ran, err error) {
+	timeout, err := c.timeout(a.timeoutArgs)
+	if err != nil {
+		return ran{}, err
+	}
+	p.Entry = string(a.Entry)
+	run := func(s *session.Session) error {
+		if err := a.check(s); err != nil {
+			return err
+		}
+		old := s.Code()
+		loaded, err := s.Start(c.ctx, p)
+		if err != nil {
+			return err
+		}
+		stop, err := c.run(s, session.Until{Prompt: true, Timeout: timeout}, lookArgs{Screenshot: a.Screenshot})
+		if err != nil {
+			return err
+		}
+		stop.Warnings = append(loaded.Warnings, stop.Warnings...)
+		c.watchLate(s, &stop, a.Watch)
+		result = ran{stop, s.Info().Model, dialectSince(s, old), placeOf(loaded)}
+		return nil
+	}
+	switch {
+	case a.SessionID == "":
+		err = c.useThrowaway(a.modelArgs, run)
+	case a.Model != "" || len(a.Options) > 0:
+		err = errTwoMachines
+	default:
+		err = c.use(a.SessionID, run)
+	}
+	return result, err
+}
+
+// watchLate adds watches to a record. A new program's symbols are known only once
+// the machine has changed, too late to refuse, so a bad watch becomes a warning.
+func (c *call) watchLate(s *session.Session, stop *session.Stop, watches []expression) {
+	stop.Watch = map[string]int64{}
+	for _, watch := range watches {
+		if value, err := s.Eval(c.ctx, string(watch)); err != nil {
+			stop.Warnings = append(stop.Warnings, fmt.Sprintf("watch %v", err))
+		} else {
+			stop.Watch[string(watch)] = value
+		}
+	}
+}
+
+type loadProgramArgs struct {
+	onArgs
+	Path string `json:"path"`
+	placeArgs
+}
+
+type loadedProgram struct {
+	placed
+	Dialect  string   `json:"dialect,omitempty"`
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+func loadProgram(c *call, s *session.Session, a loadProgramArgs) (loadedProgram, error) {
+	p, err := c.file(a.Path)
+	if err != nil {
+		return loadedProgram{}, err
+	}
+	p.Address, p.Dialect = string(a.Address), a.Dialect
+	old := s.Code()
+	loaded, err := s.Load(c.ctx, p)
+	return loadedProgram{placeOf(loaded), dialectSince(s, old), loaded.Warnings}, err
+}

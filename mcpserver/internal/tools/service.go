@@ -1,0 +1,164 @@
+// Package tools is the server's one table of tools, and the machines that they
+// act on. It knows no protocol: JSON arguments go in, and one JSON object and
+// some pictures come out.
+//
+// To add a tool, write a function from a struct of arguments to a struct of
+// results, and give it a row in table.go.
+package tools
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	stack "runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/vblank-emu/vblank/internal/confine"
+	"github.com/vblank-emu/vblank/machines/session"
+)
+
+// Config is what a [Service] may do. No field has a default here.
+type Config struct {
+	// Toolsets are offered besides core. Empty means all.
+	Toolsets []string
+	Roots    confine.Roots
+
+	MaxMachines        int
+	MaxSource, MaxFile int64
+	MaxSeconds         float64
+}
+
+// A Service is the tools and the machines of one client. It is safe for concurrent use.
+type Service struct {
+	config   Config
+	tools    []Tool
+	machines *pool
+}
+
+// New returns a service with no machines.
+func New(config Config) (*Service, error) {
+	tools, err := choose(table(), config.Toolsets)
+	if err != nil {
+		return nil, err
+	}
+	return &Service{config, tools, newPool(config.MaxMachines)}, nil
+}
+
+func choose(tools []Tool, toolsets []string) ([]Tool, error) {
+	known := []string{"all"}
+	for _, t := range tools {
+		if !slices.Contains(known, t.toolset) {
+			known = append(known, t.toolset)
+		}
+	}
+	chosen := map[string]bool{core: true, "all": len(toolsets) == 0}
+	for _, name := range toolsets {
+		if name = strings.ToLower(strings.TrimSpace(name)); !slices.Contains(known, name) {
+			return nil, fmt.Errorf("there is no toolset %q: choose from %s", name, strings.Join(known, ", "))
+		}
+		chosen[name] = true
+	}
+	return slices.DeleteFunc(tools, func(t Tool) bool { return !chosen["all"] && !chosen[t.toolset] }), nil
+}
+
+// Tools lists the tools that are offered.
+func (s *Service) Tools() []Tool { return s.tools }
+
+// Close discards every machine, once the calls that use it have ended.
+func (s *Service) Close() error { return s.machines.close() }
+
+// A Caller is what a protocol can do for one call. Its fields may be nil.
+type Caller struct {
+	// Progress is told, often, the emulated seconds that the call has run and the
+	// most that it can, or 0 if that is not known. The first never goes down.
+	Progress func(done, total float64)
+	// Roots returns more folders that the call may read. It is asked at most once,
+	// and only for a file that the service's own roots do not have.
+	Roots func() ([]string, error)
+}
+
+// A Result is the answer to a call.
+type Result struct {
+	// JSON is one compact object. If the call failed, its "error" says why.
+	JSON   json.RawMessage
+	Failed bool
+	PNGs   [][]byte
+}
+
+// A call is one use of a tool, with the calls that it makes if it is a batch.
+type call struct {
+	*Service
+	ctx    context.Context
+	caller Caller
+
+	pngs        [][]byte
+	clientRoots func() ([]string, error)
+	ran         float64 // emulated seconds so far
+	inBatch     bool
+}
+
+// Call runs a tool.
+func (s *Service) Call(ctx context.Context, caller Caller, name string, arguments json.RawMessage) Result {
+	c := &call{Service: s, ctx: ctx, caller: caller}
+	if caller.Roots != nil {
+		c.clientRoots = sync.OnceValues(caller.Roots)
+	}
+	data, err := c.invoke(name, arguments)
+	if err != nil {
+		data, _ = compact(explain(err)) // a failure holds nothing that cannot be encoded
+	}
+	return Result{data, err != nil, c.pngs}
+}
+
+func (c *call) invoke(name string, arguments json.RawMessage) (data json.RawMessage, err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			slog.Error("a tool panicked", "tool", name, "panic", p, "stack", string(stack.Stack()))
+			err = fmt.Errorf("%s met a bug in vblank (%v): reset the machine if it misbehaves, and please report the server's log", name, p)
+		}
+	}()
+	i := slices.IndexFunc(c.tools, func(t Tool) bool { return t.Name == name })
+	if i < 0 {
+		return nil, fmt.Errorf("there is no tool %q in this server's list", excerpt(name))
+	}
+	if err := c.ctx.Err(); err != nil {
+		return nil, err
+	}
+	result, err := c.tools[i].run(c, arguments)
+	if err != nil {
+		return nil, err
+	}
+	return compact(result)
+}
+
+// compact encodes v without escaping < > and &, which assembly source is full of.
+func compact(v any) (json.RawMessage, error) {
+	var b bytes.Buffer
+	e := json.NewEncoder(&b)
+	e.SetEscapeHTML(false)
+	err := e.Encode(v)
+	return bytes.TrimSpace(b.Bytes()), err
+}
+
+// A failure is the result of a call that failed.
+type failure struct {
+	Error string `json:"error"`
+	// Errors are the mistakes in assembly source.
+	Errors session.SourceErrors `json:"errors,omitempty"`
+	// Results are those of a batch's calls before the one that failed.
+	Results []json.RawMessage `json:"results,omitzero"`
+}
+
+func explain(err error) failure {
+	f := failure{Error: err.Error()}
+	f.Errors, _ = errors.AsType[session.SourceErrors](err)
+	if stopped, ok := errors.AsType[*batchError](err); ok {
+		f.Results = stopped.results
+	}
+	return f
+}

@@ -1,0 +1,115 @@
+package tools
+
+import (
+	"encoding/json"
+
+	"github.com/google/jsonschema-go/jsonschema"
+)
+
+// The toolsets. Core is always offered.
+const (
+	core  = "core"
+	debug = "debug"
+	input = "input"
+)
+
+// table lists every tool. Each byte of it is sent to every agent, so it says only
+// what the names do not, and leaves what tools share to [Instructions].
+func table() []Tool {
+	return []Tool{
+		define("list_models", core, Looks, listModels,
+			"List the models with their options, abilities and missing ROMs."),
+		define("create_machine", core, Changes, createMachine,
+			"Boot a machine to its prompt and return its session_id. It runs only when a tool runs it."),
+		define("destroy_machine", core, Destroys, destroyMachine,
+			"Discard a machine."),
+		define("reset", core, Destroys, onMachine(reset),
+			"Power-cycle a machine and boot it to its prompt. Cartridges and symbols stay."),
+
+		define("run_asm", core, Changes, runAsm,
+			"Assemble 6502 source and run it until it returns (RTS), wants input, exits, halts or times out. "+
+				"Starts at its BASIC SYS line, else label start or main, else the first instruction. "+
+				"Uses session_id, or else a throwaway machine of model. To see an endless demo, give a short timeout_secs and screenshot."),
+		define("run_program", core, Changes, runProgram,
+			"As run_asm, for a file: source, PRG or CRT, also zipped. Without session_id or model, the content decides the model."),
+		define("load_program", core, Destroys, onMachine(loadProgram),
+			"Load a file (source, PRG, CRT or raw bytes) without starting it. Returns where it went."),
+		define("assemble", core, Changes, assemble,
+			"Assemble source or path to address, hex and symbols. With session_id, also load the code and its symbols, without running."),
+		define("disassemble", debug, Looks, onMachine(disassemble),
+			"Disassemble memory, with the program's symbols."),
+
+		define("run_frames", core, Changes, onMachine(runFrames),
+			"Run for a number of video frames."),
+		define("run_for_cycles", debug, Changes, onMachine(runForCycles),
+			"Run for a number of CPU cycles, finishing the last instruction."),
+		define("run_until_prompt", core, Changes, onMachine(runUntilPrompt),
+			"Run until the program has ended (prompt) or wants a line of input (input)."),
+		define("run_until", core, Changes, onMachine(runUntil),
+			"Run until the CPU arrives at address or text appears, whichever is first."),
+
+		define("type_input", core, Changes, onMachine(typeInput),
+			"Type text and RETURN, running until the last key is down; run on to get the output. Keys not taken are reported as untyped, and stay queued."),
+		define("key_down", input, Changes, onMachine(setKey(true)),
+			"Hold a key until key_up. Run some frames for the program to see it."),
+		define("key_up", input, Changes, onMachine(setKey(false)),
+			"Release a key."),
+
+		define("read_memory", core, Looks, onMachine(readMemory),
+			"Read bytes as hex, with no side effects even on I/O. The result's space names the bank that was read."),
+		define("write_memory", core, Destroys, onMachine(writeMemory),
+			"Write hex or bytes as the CPU would, in no time."),
+		define("read_registers", core, Looks, onMachine(readRegisters),
+			"Read the CPU registers, the clock and a hash of the whole machine state."),
+		define("write_registers", debug, Destroys, onMachine(writeRegisters),
+			"Set some CPU registers. Setting pc frees a halted CPU."),
+		define("read_screen", core, Looks, onMachine(readScreen),
+			"Read the text that is displayed now."),
+		define("screenshot", core, Looks, onMachine(screenshot),
+			"Get the last whole frame as a PNG."),
+
+		define("batch", core, Destroys, batch,
+			"Make several calls in order. Stops at the first error, keeping earlier results and images."),
+	}
+}
+
+// Instructions is what an agent should know before it uses any tool.
+const Instructions = `vblank emulates classic computers cycle by cycle, and needs no ROMs.
+run_asm and run_program boot, run and answer in one call. To keep a machine, create_machine and pass its session_id.
+Running tools return a stop record: check stopped_reason (timeout means still running; halted, a crash); output is the text printed since the last record.
+Addresses and watches are numbers or expressions over symbols and registers: "$D020", "table+2*x", "peek(lives)", "peek16($FB)".
+Bytes are hex strings, and *_secs are emulated seconds. A refused call changes nothing.
+C64 code prints with JSR $FFD2, ends with RTS, and exits with a code by writing it to $D7FF.`
+
+// An Effect is the most that a tool does to a machine.
+type Effect int
+
+// The effects.
+const (
+	Looks    Effect = iota // changes nothing
+	Changes                // makes, runs or gives input to a machine
+	Destroys               // exists to discard or overwrite
+)
+
+// A Tool is one row of the table.
+type Tool struct {
+	Name        string
+	Description string
+	Effect      Effect
+	Arguments   *jsonschema.Schema
+
+	toolset string
+	run     func(*call, json.RawMessage) (any, error)
+}
+
+// define makes a tool of a function from a struct of arguments to a struct of results.
+func define[A, R any](name, toolset string, effect Effect, run func(*call, A) (R, error), description string) Tool {
+	schema := schemaFor[A]()
+	return Tool{name, description, effect, schema, toolset, func(c *call, data json.RawMessage) (any, error) {
+		var args A
+		if err := decode(data, schema, &args); err != nil {
+			return nil, err
+		}
+		return run(c, args)
+	}}
+}

@@ -1,0 +1,142 @@
+// Package mcpserver offers vblank's machines as tools of the Model Context
+// Protocol. The tools are described in docs/mcp.md.
+package mcpserver
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/vblank-emu/vblank/internal/confine"
+	"github.com/vblank-emu/vblank/internal/home"
+	"github.com/vblank-emu/vblank/mcpserver/internal/tools"
+)
+
+// Options configure a server. The zero value offers every tool.
+type Options struct {
+	// Roots are folders that tools may read, besides the working directory (unless
+	// it is /), VBLANK_HOME, VBLANK_ROM_DIR and the client's roots.
+	Roots []string
+	// Toolsets chooses from "core", "debug", "input" and "all". Core is always
+	// offered, and empty means all.
+	Toolsets []string
+	// Version is reported to the client.
+	Version string
+
+	// MaxMachines is the most machines at once. Zero means 256.
+	MaxMachines int
+	// MaxSeconds is the longest run, in emulated seconds. Zero means 3,600.
+	MaxSeconds float64
+	// MaxSource and MaxFile are the most bytes in source text, and in a file after
+	// unpacking. Zero means 4 MiB and 64 MiB.
+	MaxSource, MaxFile int64
+}
+
+// Serve serves one client until it leaves or ctx ends, and then discards its
+// machines. A nil transport means standard input and output.
+func Serve(ctx context.Context, transport mcp.Transport, options Options) error {
+	config, err := options.config()
+	if err != nil {
+		return err
+	}
+	service, err := tools.New(config)
+	if err != nil {
+		return err
+	}
+	if transport == nil {
+		// A longer message ends the connection, so leave room to refuse a source that
+		// is far too long.
+		transport = &mcp.StdioTransport{MaxLineLength: int(min(64<<20+6*config.MaxSource, math.MaxInt32))}
+	}
+	server := mcp.NewServer(
+		&mcp.Implementation{Name: "vblank", Version: cmp.Or(options.Version, "(devel)")},
+		&mcp.ServerOptions{
+			Instructions: tools.Instructions,
+			Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
+		})
+	for _, t := range service.Tools() {
+		server.AddTool(describe(t), handler(ctx, service))
+	}
+	return errors.Join(server.Run(ctx, transport), service.Close())
+}
+
+func (o Options) config() (tools.Config, error) {
+	if o.MaxMachines < 0 || o.MaxSource < 0 || o.MaxFile < 0 || !(o.MaxSeconds >= 0) {
+		return tools.Config{}, errors.New("a limit must be a positive number")
+	}
+	roots, err := o.roots()
+	return tools.Config{
+		Toolsets:    o.Toolsets,
+		Roots:       roots,
+		MaxMachines: cmp.Or(o.MaxMachines, 256),
+		MaxSeconds:  cmp.Or(o.MaxSeconds, 3600),
+		MaxSource:   cmp.Or(o.MaxSource, 4<<20),
+		MaxFile:     cmp.Or(o.MaxFile, 64<<20),
+	}, err
+}
+
+// roots lists the folders in the order in which a relative path is looked for.
+func (o Options) roots() (confine.Roots, error) {
+	for _, dir := range o.Roots {
+		if info, err := os.Stat(dir); err != nil {
+			return nil, fmt.Errorf("root %s: %w", dir, errors.Unwrap(err))
+		} else if !info.IsDir() {
+			return nil, fmt.Errorf("root %s is a file: name the folder that holds it", dir)
+		}
+	}
+	roots := confine.Roots{}.With(o.Roots...)
+	// Desktop clients start their servers in /, which nobody means to share.
+	if cwd := (confine.Roots{}).With("."); len(cwd) == 1 && filepath.Dir(cwd[0]) != cwd[0] {
+		roots = roots.With(cwd...)
+	}
+	if dir, err := home.Dir(); err == nil {
+		roots = roots.With(dir)
+	}
+	return roots.With(filepath.SplitList(os.Getenv("VBLANK_ROM_DIR"))...), nil
+}
+
+func describe(t tools.Tool) *mcp.Tool {
+	hints := &mcp.ToolAnnotations{OpenWorldHint: new(false)}
+	if t.Effect == tools.Looks {
+		hints.ReadOnlyHint, hints.IdempotentHint = true, true
+	} else {
+		hints.DestructiveHint = new(t.Effect == tools.Destroys)
+	}
+	return &mcp.Tool{Name: t.Name, Description: t.Description, InputSchema: t.Arguments, Annotations: hints}
+}
+
+// handler answers calls of any tool. They end with serving, because the SDK waits for them.
+func handler(serving context.Context, service *tools.Service) mcp.ToolHandler {
+	return func(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		defer context.AfterFunc(serving, cancel)()
+
+		roots, progress := &clientRoots{ctx: ctx, req: req}, newProgress(ctx, req)
+		if roots.neededFirst() {
+			return askForRoots(), nil
+		}
+		caller := tools.Caller{Roots: roots.list, Progress: progress.report}
+		result := service.Call(ctx, caller, req.Params.Name, req.Params.Arguments)
+		if result.Failed && roots.wanted {
+			return askForRoots(), nil
+		}
+		progress.settle()
+
+		content := []mcp.Content{&mcp.TextContent{Text: string(result.JSON)}}
+		for _, png := range result.PNGs {
+			content = append(content, &mcp.ImageContent{Data: png, MIMEType: "image/png"})
+		}
+		return &mcp.CallToolResult{Content: content, StructuredContent: result.JSON, IsError: result.Failed}, nil
+	}
+}
+
+// mayCallClient reports whether the protocol lets a server send requests, which
+// it did until the version of July 2026.
+func mayCallClient(req *mcp.CallToolRequest) bool { return req.ProtocolVersion() < "2026-07-28" }
