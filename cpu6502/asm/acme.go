@@ -5,7 +5,7 @@ import "strings"
 func acmeSyntax() *syntax {
 	return &syntax{
 		comment: ";", slashComments: true, separator: ':', braces: true, colonLabels: true,
-		namePrefixes: ".@", cheapPrefix: '@', zones: true, definedLooksAhead: true,
+		namePrefixes: ".@", cheapPrefixes: "@", zones: true, definedLooksAhead: true,
 		ampersandBase: 8, escapes: true, encoding: ascii,
 		lists: true, shiftsFloats: true, width: widthACME,
 		operators: precedence(

@@ -48,11 +48,15 @@ type passState struct {
 	leaving     leaving
 	result      value // of a function
 
-	cpu       *opcode.Set
-	cpuNamed  bool
-	encoding  *encoding
-	encodings map[string]*encoding
-	defines   map[string]*macro
+	cpu           *opcode.Set
+	bareLabels    bool // ca65's labels_without_colons
+	usedAmpersand bool // in a number that is another in octal
+	encodingName  string
+	weak          int // open .weak blocks of 64tass
+	cpuNamed      bool
+	encoding      *encoding
+	encodings     map[string]*encoding
+	defines       map[string]*macro
 
 	errors, warnings []note
 	muted            int
@@ -184,7 +188,7 @@ const (
 
 func (a *assembler) statement() outcome {
 	at := a.pos
-	if len(a.defines) > 0 && a.expandDefines() {
+	if len(a.defines) > 0 && a.dialect == CA65 && a.expandDefines() {
 		return complete
 	}
 	if o := a.d.statement(a); o != unmatched {
@@ -271,12 +275,17 @@ func (a *assembler) named(at int, name string) outcome {
 		a.d.call(a, m)
 		return complete
 	}
-	if !colon && !a.atEnd() && !a.mayFollowLabel() || !colon && a.d.needsColon || name[0] == '.' && !a.d.zones {
+	if !colon && !a.atEnd() && !a.mayFollowLabel() || !colon && a.d.needsColon && !a.bareLabels || name[0] == '.' && !a.d.zones {
 		a.guessed = true // it may be a macro that is defined further down
 		a.unknownWord(at, name)
 	}
 	if !colon && a.peek() == '\n' && !a.inFirstColumn(at) && class[name[0]] != 0 {
 		a.warnAt(at, "%s is taken as a label, though it is indented and has no colon", name)
+	}
+	if a.d.needsColon && a.d.braces && a.blockFollows() {
+		a.defineLabel(at, name)
+		a.within(a.openScope(name))
+		return prefix
 	}
 	a.defineLabel(at, name)
 	return prefix

@@ -4,11 +4,16 @@ import "strings"
 
 // Dialects mark blocks in two ways: with braces, or with pairs of keywords.
 
+// blockFollows reports whether a brace is next, on this line or a later one.
+func (s span) blockFollows() bool {
+	s.skipSpace()
+	return s.at(0) == '{'
+}
+
 // braced consumes a block in braces and returns its inside.
 func (a *assembler) braced() span {
-	ahead := a.span
-	if ahead.skipSpace(); ahead.at(0) == '{' {
-		a.span = ahead
+	if a.blockFollows() {
+		a.skipSpace()
 	}
 	a.expect("{")
 	end, ok := a.file.closers[a.pos-1]

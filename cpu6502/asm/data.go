@@ -218,11 +218,35 @@ func endSource(a *assembler) {
 func defineConstant(a *assembler, at int, name string) { a.define(at, name, a.expr()) }
 func defineVariable(a *assembler, _ int, name string)  { a.update(name, a.expr()) }
 
-func useCPU(name string) directive {
-	return func(a *assembler) {
-		outer := a.span
-		a.span = span{&file{text: name, raw: name}, 0, len(name)}
-		a.selectCPU()
-		a.span = outer
+// modify makes the definer of an operator such as +=.
+func modify(name string) definer {
+	op := &operator{name: name}
+	return func(a *assembler, at int, variable string) {
+		a.update(variable, a.apply(at, op, a.valueOf(at, a.find(variable)), a.expr()))
 	}
+}
+
+// redirected runs parse on text in place of the source.
+func (a *assembler) redirected(text string, parse func()) {
+	a.nest()
+	a.again(a.derive(a.span, text), parse)
+	a.nesting--
+}
+
+// remap changes a copy of the encoding: first to last count up from code.
+func (a *assembler) remap(first, last, code byte) {
+	e := *a.encoding
+	for c := int(first); c <= int(last); c++ {
+		e[c] = code + byte(c) - first
+	}
+	a.spend(len(e))
+	a.encoding = &e
+}
+
+// rawByte reads a byte whose characters are not encoded.
+func (a *assembler) rawByte() byte {
+	outer := a.encoding
+	defer func() { a.encoding = outer }()
+	a.encoding = ascii
+	return a.byteValue()
 }

@@ -69,7 +69,7 @@ type syntax struct {
 
 	// Names.
 	namePrefixes, nameSuffixes string
-	cheapPrefix                byte
+	cheapPrefixes              string
 	zones                      bool // .name is local to a zone or macro call
 	foldsCase                  bool
 	scopeOperator              string
@@ -98,10 +98,11 @@ type syntax struct {
 	shiftsFloats   bool
 
 	// Code.
-	width        widthRule
-	sizePrefixes bool
-	truncates    bool // a value too large loses its high bits
-	fill         byte // of gaps
+	width         widthRule
+	sizePrefixes  bool
+	operandLabels bool // lda name:#0
+	truncates     bool // a value too large loses its high bits
+	fill          byte // of gaps
 
 	// Statements. Keys are lower case.
 	directives      map[string]directive
@@ -114,6 +115,7 @@ type syntax struct {
 	// core's own forms.
 	statement func(a *assembler) outcome
 	operand   func(a *assembler) (value, bool)
+	method    func(a *assembler, receiver value) value // after a dot
 	setPC     directive
 	call      func(a *assembler, m *macro) // of a macro by its bare name
 }
@@ -132,18 +134,14 @@ var syntaxes [BeebAsm + 1]func() *syntax
 
 func init() {
 	for d, build := range map[Dialect]func() *syntax{
-		ACME: acmeSyntax,
+		ACME: acmeSyntax, Plain: plainSyntax, CA65: ca65Syntax, Tass64: tassSyntax,
+		DASM: dasmSyntax, KickAssembler: kickSyntax, BeebAsm: beebSyntax,
 	} {
 		syntaxes[d] = sync.OnceValue(build)
 	}
 }
 
-func (d Dialect) syntax() *syntax {
-	if syntaxes[d] == nil {
-		d = ACME
-	}
-	return syntaxes[d]()
-}
+func (d Dialect) syntax() *syntax { return syntaxes[d]() }
 
 // table merges maps whose keys list several names, with spaces between them.
 func table[T any](parts ...map[string]T) map[string]T {

@@ -116,12 +116,17 @@ func (a *assembler) unary() value {
 		}
 		v = a.primary()
 	}
-	for a.d.lists && a.accept("[") {
-		i := a.number()
-		a.expect("]")
-		v = a.index(at, v, i)
+	for {
+		switch {
+		case a.d.lists && a.accept("["):
+			v = a.index(at, v, a.number())
+			a.expect("]")
+		case a.d.method != nil && a.at(0) == '.':
+			v = a.d.method(a, v)
+		default:
+			return v
+		}
 	}
-	return v
 }
 
 func (a *assembler) index(at int, v, i value) value {
@@ -145,7 +150,9 @@ func (a *assembler) primary() value {
 	case c == '(' || c == '[' && !a.d.lists:
 		a.pos++
 		v := a.expr()
-		if c == '(' {
+		if a.d.broadcasts && a.accept(",") {
+			v = listValue(append([]value{v}, a.arguments(")")...))
+		} else if c == '(' {
 			a.expect(")")
 		} else {
 			a.expect("]")
@@ -164,7 +171,9 @@ func (a *assembler) primary() value {
 	case c == '%':
 		return a.digits(1, 2)
 	case c == '&' && a.d.ampersandBase != 0:
-		return a.digits(1, a.d.ampersandBase)
+		v := a.digits(1, a.d.ampersandBase)
+		a.usedAmpersand = a.usedAmpersand || v.n > 7 && strings.Trim(a.file.text[at+1:a.pos], "01234567") == ""
+		return v
 	case class[c] == digit || c == '.' && class[a.at(1)] == digit:
 		return a.decimal()
 	}

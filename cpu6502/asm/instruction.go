@@ -80,6 +80,9 @@ func (a *assembler) instruction(at int, key string) bool {
 	}
 
 	size := a.sizeSuffix()
+	if a.d.operandLabels {
+		kickOperandLabel(a)
+	}
 	operandAt := a.mark()
 	mode, v := a.operand(forms, &size)
 	switch {
@@ -313,7 +316,7 @@ func (a *assembler) displacement(at int, target value, length int64) int64 {
 // fit checks that v fits size bytes, signed or unsigned.
 func (a *assembler) fit(at int, v value, size int) int64 {
 	n := v.int()
-	if bits := 8 * size; size < 4 && !a.d.truncates && (n < -1<<(bits-1) || n >= 1<<bits) {
+	if bits := 8 * size; size < 4 && !(a.d.truncates && !a.rivals) && (n < -1<<(bits-1) || n >= 1<<bits) {
 		hint := ""
 		if size == 1 && n > 0 {
 			hint = "; < takes the low byte and > the high"

@@ -23,8 +23,12 @@ type output struct {
 	sections []*section
 	section  *section
 
-	entry value
-	saved *savedRange
+	segments map[string]dasmSegmentState
+	segment  string
+
+	guarded *[addressSpace]bool // addresses that nothing may be put at
+	entry   value
+	saved   *savedRange
 }
 
 // A shift is a pseudo-PC block: code in it runs at offset from where it loads.
@@ -77,6 +81,12 @@ func (a *assembler) advance(n int) bool {
 		}
 		a.overflow = true
 		return false
+	}
+	if a.guarded != nil {
+		a.spend(n / 16)
+		if i := slices.Index(a.guarded[a.pc-n:a.pc], true); i >= 0 {
+			a.errorAt(a.statementAt.pos, "the code reaches the GUARD at $%04x", a.pc-n+i)
+		}
 	}
 	return !a.virtual && n > 0
 }

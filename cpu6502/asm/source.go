@@ -147,6 +147,7 @@ func (d *syntax) quotedLength(s string) int {
 type job struct {
 	Options
 	name, text string
+	rivals     bool                // several dialects are being tried, so none may excuse an error
 	disk       map[string]diskFile // each file is read once
 }
 

@@ -13,6 +13,8 @@ type symbol struct {
 	pass     int // the last that defined it
 	where    place
 	variable bool
+	used     bool
+	weak     bool   // it gives way to another definition
 	sticky   hints  // added to every value it takes
 	shifts   *shift // the pseudo-PC blocks around its definition
 	inner    *scope // the scope that it names
@@ -119,7 +121,7 @@ func (a *assembler) fold(name string) string {
 }
 
 func (a *assembler) isCheap(name string) bool {
-	return name[0] == a.d.cheapPrefix || a.d.zones && name[len(name)-1] == '$'
+	return strings.IndexByte(a.d.cheapPrefixes, name[0]) >= 0 || a.d.zones && name[len(name)-1] == '$'
 }
 
 // home is the scope that a definition of name goes in.
@@ -164,8 +166,14 @@ func (a *assembler) find(name string) *symbol {
 // path follows name and any scope operators after it.
 func (a *assembler) path(s *symbol) *symbol {
 	for sep := a.d.scopeOperator; sep != "" && strings.HasPrefix(a.rest(), sep) && class[a.at(len(sep))] == letter; {
+		a.use(s)
+		start := a.pos
 		a.pos += len(sep)
 		name := a.name()
+		if a.d.method != nil && a.at(0) == '(' {
+			a.pos = start
+			break
+		}
 		if s.inner == nil {
 			s = new(symbol)
 		} else {
@@ -175,10 +183,16 @@ func (a *assembler) path(s *symbol) *symbol {
 	return s
 }
 
+// use notes that something refers to s, which 64tass's .proc asks about.
+func (a *assembler) use(s *symbol) {
+	a.changed = a.changed || !s.used && s.inner != nil
+	s.used = true
+}
+
 // reference evaluates the symbol whose name has just been read.
 func (a *assembler) reference(at int, name string) value {
 	s := a.path(a.find(name))
-	if !a.live(s) {
+	if a.use(s); !a.live(s) {
 		if v, ok := a.d.constants[a.fold(name)]; ok {
 			a.guessed = true
 			return v
@@ -250,6 +264,9 @@ func (a *assembler) define(at int, name string, v value) *symbol {
 }
 
 func (a *assembler) defineSymbol(at int, name string, s *symbol, v value) {
+	if s.weak {
+		s.weak, s.variable, s.pass, a.guessed = false, false, 0, true
+	}
 	if s.pass == a.pass && s.value.kind != unknown {
 		switch {
 		case v.kind == unknown || a.equal(s.value, v):
