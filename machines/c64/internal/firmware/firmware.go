@@ -6,6 +6,8 @@ package firmware
 
 import _ "embed" // for the images
 
+//go:generate go run ./build
+
 // Kernal is the 8 KiB at $E000.
 //
 //go:embed kernal.bin
