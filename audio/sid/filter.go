@@ -36,6 +36,10 @@ type analogue struct {
 	// filter multiplies it by.
 	gain, filterGain float64
 
+	// The part of the low-pass output that is in the band-pass output too,
+	// because the integrators' amplifiers have little gain.
+	bandLeak float64
+
 	cutoff func(x float64) float64 // in Hz, for a converter output from 0 to 1
 	q      func(resonance float64) float64
 }
@@ -44,7 +48,7 @@ type analogue struct {
 // are fitted to recordings of VICE with its default chips.
 var analogues = [2]analogue{
 	MOS6581: {
-		bitRatio: 1.94, waveZero: 0x380, offset: 1, gain: 9500, filterGain: 0.77,
+		bitRatio: 1.94, waveZero: 0x380, offset: 1, gain: 9500, filterGain: 0.77, bandLeak: 0.22,
 		// A transistor sets the cutoff, and hardly conducts below its threshold.
 		cutoff: func(x float64) float64 {
 			const threshold, knee = 0.2, 0.042
@@ -97,7 +101,7 @@ func (f *filter) tune(a *analogue, m mixer, rate float64) {
 		f.toOut = f.toOut.plus(-a.filterGain, low)
 	}
 	if m.modeVol&bandPass != 0 {
-		f.toOut = f.toOut.plus(a.filterGain, band)
+		f.toOut = f.toOut.plus(a.filterGain, band.plus(a.bandLeak, low))
 	}
 	if m.modeVol&highPass != 0 {
 		f.toOut = f.toOut.plus(-a.filterGain, high)

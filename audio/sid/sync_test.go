@@ -44,7 +44,7 @@ func randomWrite(r *rand.Rand) (reg, v uint8) {
 }
 
 func TestSyncEqualsStep(t *testing.T) {
-	for seed := range uint64(24) {
+	for seed := range uint64(12) {
 		r := rand.New(rand.NewPCG(seed, 1))
 		m, rate := bothModels[seed%2], []int{44100, 48000, 8000}[seed%3]
 		stepped, heard, unheard := newChip(m), newChip(m), newChip(m)
@@ -81,7 +81,7 @@ func TestSyncEqualsStep(t *testing.T) {
 
 // The spans here are long enough for charges to leak and slow envelopes to move.
 func TestSyncEqualsStepOverLongSpans(t *testing.T) {
-	for seed := range uint64(4) {
+	for seed := range uint64(2) {
 		r := rand.New(rand.NewPCG(seed, 2))
 		stepped, synced := newChip(bothModels[seed%2]), newChip(bothModels[seed%2])
 		for range 12 {

@@ -2,7 +2,7 @@
 // rate, through a windowed-sinc low-pass filter.
 //
 // The response is flat up to 0.40 of the lower of the two rates, and what would
-// alias into that band is about 70 dB down. The output lags by some 25 samples.
+// alias into that band is over 60 dB down. The output lags by some 25 samples.
 // It depends only on the input, never on how the input was cut into pieces.
 package resample
 
