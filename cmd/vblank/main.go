@@ -11,6 +11,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/vblank-emu/vblank/machines/session"
 )
 
 // The exit statuses.
@@ -52,6 +54,7 @@ func newRootCommand() *cobra.Command {
 		newRunCommand(),
 		newAsmCommand(),
 		newDisasmCommand(),
+		newROMsCommand(),
 		newBenchCommand(),
 		newMCPCommand(),
 		newVersionCommand(),
@@ -69,6 +72,10 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 	err := root.ExecuteContext(ctx)
 	if err == nil {
 		return statusOK
+	}
+	if mistakes, ok := errors.AsType[session.SourceErrors](err); ok {
+		fmt.Fprintln(stderr, mistakes) // with nothing in front, for editors to read
+		return statusBadInput
 	}
 	status := statusBadInput
 	if e, ok := errors.AsType[statusError](err); ok {

@@ -49,6 +49,19 @@ func Parse(text string, scope Scope) (Expr, error) {
 	return e, nil
 }
 
+// Eval parses text and evaluates it once.
+func Eval(text string, scope Scope) (int64, error) {
+	e, err := Parse(text, scope)
+	if err != nil {
+		return 0, err
+	}
+	n, err := e()
+	if err != nil {
+		return 0, fmt.Errorf("%q: %w", text, err)
+	}
+	return n, nil
+}
+
 type parser struct {
 	rest  string
 	scope Scope

@@ -3,8 +3,11 @@ package session
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/vblank-emu/vblank/cpu6502"
+	"github.com/vblank-emu/vblank/internal/expr"
 	"github.com/vblank-emu/vblank/internal/sniff"
 	"github.com/vblank-emu/vblank/machines"
 	"github.com/vblank-emu/vblank/machines/catalog"
@@ -21,6 +24,8 @@ type Code struct {
 	// Dialect is the assembler that the source was read as being for.
 	Dialect  string
 	Warnings []string
+
+	image machines.Segment
 }
 
 // A Line is the bytes that one line of source made.
@@ -29,24 +34,24 @@ type Line struct {
 	Size    int
 	File    string
 	Line    int
+	// Instruction is false for data.
+	Instruction bool
 }
 
-// Image returns the code as one block, with zeros between its segments.
-func (c *Code) Image() (address uint32, data []byte) {
-	if len(c.Segments) == 0 {
-		return 0, nil
+// LineAt returns the line that made the byte at an address. Nil code has none.
+func (c *Code) LineAt(address uint32) (Line, bool) {
+	if c != nil {
+		for _, line := range slices.Backward(c.Lines) {
+			if address-line.Address < uint32(line.Size) {
+				return line, true
+			}
+		}
 	}
-	address = c.Segments[0].Address
-	var end uint32
-	for _, s := range c.Segments {
-		address, end = min(address, s.Address), max(end, s.Address+uint32(len(s.Data)))
-	}
-	data = make([]byte, end-address)
-	for _, s := range c.Segments {
-		copy(data[s.Address-address:], s.Data)
-	}
-	return address, data
+	return Line{}, false
 }
+
+// Image returns the code as one block, with its gaps filled as the source says.
+func (c *Code) Image() (address uint32, data []byte) { return c.image.Address, c.image.Data }
 
 // SourceErrors is the error for source that does not assemble.
 type SourceErrors []SourceError
@@ -64,6 +69,9 @@ func (e SourceErrors) Error() string {
 	lines := make([]string, len(e))
 	for i, mistake := range e {
 		lines[i] = fmt.Sprintf("%s:%d:%d: %s", mistake.File, mistake.Line, mistake.Column, mistake.Message)
+		if mistake.Line == 0 { // it concerns the whole file
+			lines[i] = strings.TrimPrefix(mistake.File+": "+mistake.Message, ": ")
+		}
 	}
 	return strings.Join(lines, "\n")
 }
@@ -86,15 +94,19 @@ func Assemble(model string, p Program) (*Code, error) {
 
 // An instructionSet is the assembler and disassembler of one CPU.
 type instructionSet interface {
-	// assemble gives the entry that the source states, if it does, and else the
-	// address of its first instruction.
 	assemble(p Program, origin uint32) (code *Code, entryStated bool, err error)
 	// decode returns the length and text of the instruction that code begins with.
-	decode(code []byte, address uint32, name func(address uint32) string) (size int, text string)
+	decode(code []byte, address uint32, labels map[uint32]string) (size int, text string)
+	// longest is the most bytes in an instruction.
 	longest() int
 }
 
 func instructionSetOf(cpu string) (instructionSet, error) {
+	for _, model := range []cpu6502.Model{cpu6502.NMOS, cpu6502.WDC65C02, cpu6502.CMOS65C12} {
+		if cpu == model.String() {
+			return mos6502{model}, nil
+		}
+	}
 	return nil, fmt.Errorf("there is no assembler or disassembler for the CPU %q: %w", cpu, errors.ErrUnsupported)
 }
 
@@ -111,7 +123,7 @@ func assemble(p Program, cpu string, origin uint32) (*Code, error) {
 		return nil, err
 	}
 	if p.Address != "" {
-		if origin, err = symbols(nil).address(p.Address); err != nil {
+		if origin, err = evalAddress(p.Address, expr.Symbols(p.Define)); err != nil {
 			return nil, fmt.Errorf("address %w", err)
 		}
 	}
@@ -122,24 +134,34 @@ func assemble(p Program, cpu string, origin uint32) (*Code, error) {
 	case len(code.Segments) == 0:
 		return nil, fmt.Errorf("%s assembles to nothing: it has no instructions or data", p.name())
 	case p.Entry != "":
-		if code.Entry, err = symbols(code.Symbols).address(p.Entry); err != nil {
+		if code.Entry, err = evalAddress(p.Entry, expr.Symbols(code.Symbols)); err != nil {
 			return nil, fmt.Errorf("entry %w", err)
 		}
 	case !entryStated:
-		code.enterAtLabel()
+		code.Entry = code.guessEntry()
 	}
 	return code, nil
 }
 
-// enterAtLabel moves the entry to a label of the usual names, if one is in the code.
-func (c *Code) enterAtLabel() {
+// guessEntry returns a label of the usual names, or else the first instruction.
+func (c *Code) guessEntry() uint32 {
 	for _, name := range []string{"start", "Start", "START", "_start", "main", "Main", "MAIN", "_main"} {
-		value, ok := c.Symbols[name]
-		for _, s := range c.Segments {
-			if offset := value - int64(s.Address); ok && offset >= 0 && offset < int64(len(s.Data)) {
-				c.Entry = uint32(value)
-				return
-			}
+		if value, ok := c.Symbols[name]; ok && c.holds(value) {
+			return uint32(value)
 		}
 	}
+	for _, line := range c.Lines {
+		if line.Instruction && c.holds(int64(line.Address)) {
+			return line.Address
+		}
+	}
+	return c.Segments[0].Address
+}
+
+// holds reports whether the code loads a byte at an address. That rules out
+// constants, and code that must first be copied to where it runs.
+func (c *Code) holds(address int64) bool {
+	return slices.ContainsFunc(c.Segments, func(s machines.Segment) bool {
+		return uint64(address-int64(s.Address)) < uint64(len(s.Data))
+	})
 }

@@ -3,8 +3,6 @@ package session
 import (
 	"context"
 	"fmt"
-
-	"github.com/vblank-emu/vblank/machines/catalog"
 )
 
 // An Instruction is one line of a disassembly.
@@ -46,31 +44,16 @@ func (s *Session) Disassemble(ctx context.Context, space string, address uint32,
 	if err != nil {
 		return nil, err
 	}
-	return disassemble(set, data, address, count, s.code.labels()), nil
-}
-
-// Disassemble disassembles all of some code for a model of package catalog,
-// without making a machine.
-func Disassemble(model string, address uint32, code []byte) ([]Instruction, error) {
-	m, err := catalog.Lookup(model)
-	if err != nil {
-		return nil, err
+	if s.labels == nil {
+		s.labels = s.code.labels()
 	}
-	set, err := instructionSetOf(m.CPU)
-	if err != nil {
-		return nil, err
-	}
-	return disassemble(set, code, address, len(code), nil), nil
-}
-
-func disassemble(set instructionSet, code []byte, address uint32, count int, labels map[uint32]string) []Instruction {
 	var list []Instruction
-	for len(code) > 0 && len(list) < count {
-		size, text := set.decode(code, address, func(a uint32) string { return labels[a] })
-		list = append(list, Instruction{Address: address, Bytes: code[:size:size], Label: labels[address], Text: text})
-		code, address = code[size:], address+uint32(size)
+	for len(data) > 0 && len(list) < count {
+		size, text := set.decode(data, address, s.labels)
+		list = append(list, Instruction{Address: address, Bytes: data[:size:size], Label: s.labels[address], Text: text})
+		data, address = data[size:], address+uint32(size)
 	}
-	return list
+	return list, nil
 }
 
 // labels picks one name for each address: the shortest, then the first in order.

@@ -3,10 +3,7 @@ package session
 import (
 	"context"
 	"fmt"
-	"maps"
 	"math"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/vblank-emu/vblank/internal/expr"
@@ -20,27 +17,19 @@ import (
 // operators are Go's, and the unary ones are - ~ ! and < > for the low and high
 // byte. peek, peek16 and peek32 read memory as the CPU sees it.
 func (s *Session) Eval(ctx context.Context, expression string) (int64, error) {
-	e, err := expr.Parse(expression, scope{ctx, s})
-	if err != nil {
-		return 0, err
-	}
-	n, err := e()
-	if err != nil {
-		return 0, fmt.Errorf("%q: %w", expression, err)
-	}
-	return n, nil
+	return expr.Eval(expression, scope{ctx, s})
 }
 
 // Address is [Session.Eval] for an expression that must give an address.
 func (s *Session) Address(ctx context.Context, expression string) (uint32, error) {
-	n, err := s.Eval(ctx, expression)
+	return evalAddress(expression, scope{ctx, s})
+}
+
+func evalAddress(expression string, scope expr.Scope) (uint32, error) {
+	n, err := expr.Eval(expression, scope)
 	if err != nil {
 		return 0, err
 	}
-	return toAddress(expression, n)
-}
-
-func toAddress(expression string, n int64) (uint32, error) {
 	if n < 0 || n > math.MaxUint32 {
 		return 0, fmt.Errorf("%q is %d, which is not an address", expression, n)
 	}
@@ -54,7 +43,7 @@ type scope struct {
 }
 
 func (c scope) Bind(name string) (expr.Expr, error) {
-	var known symbols
+	var known expr.Symbols
 	if code := c.session.code; code != nil {
 		known = code.Symbols
 	}
@@ -82,52 +71,4 @@ func (c scope) Peek(address int64, size int) (int64, error) {
 		value |= int64(b) << (8 * i)
 	}
 	return value, err
-}
-
-// symbols is the scope of a program that is not yet in a machine.
-type symbols map[string]int64
-
-// Bind forgives the wrong case where only one symbol can be meant.
-func (known symbols) Bind(name string) (expr.Expr, error) {
-	if value, ok := known[name]; ok {
-		return expr.Const(value), nil
-	}
-	var same, similar []string
-	for _, symbol := range slices.Sorted(maps.Keys(known)) {
-		if strings.EqualFold(symbol, name) {
-			same = append(same, symbol)
-		}
-		if strings.Contains(strings.ToLower(symbol), strings.ToLower(name)) && len(similar) < 5 {
-			similar = append(similar, symbol)
-		}
-	}
-	_, notHex := strconv.ParseUint(name, 16, 32)
-	switch {
-	case len(same) == 1:
-		return expr.Const(known[same[0]]), nil
-	case notHex == nil && len(name) > 1:
-		return nil, fmt.Errorf("there is no symbol %s: for a hexadecimal number write $%[1]s", name)
-	case len(similar) > 0:
-		return nil, fmt.Errorf("there is no symbol %s: the nearest are %s", name, strings.Join(similar, ", "))
-	case len(known) == 0:
-		return nil, fmt.Errorf("there is no symbol %s: symbols come from source, and none has been loaded", name)
-	}
-	return nil, fmt.Errorf("there is no symbol %s in the program", name)
-}
-
-func (symbols) Peek(int64, int) (int64, error) {
-	return 0, fmt.Errorf("memory cannot be read before the program is loaded")
-}
-
-// address evaluates an expression over the symbols alone.
-func (known symbols) address(expression string) (uint32, error) {
-	e, err := expr.Parse(expression, known)
-	if err != nil {
-		return 0, err
-	}
-	n, err := e()
-	if err != nil {
-		return 0, fmt.Errorf("%q: %w", expression, err)
-	}
-	return toAddress(expression, n)
 }

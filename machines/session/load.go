@@ -56,7 +56,7 @@ func (s *Session) load(ctx context.Context, p Program, start bool) (machines.Loa
 	if code == nil && !start {
 		return loaded, nil
 	}
-	s.code = code
+	s.code, s.labels = code, nil
 	if port, ok := s.machine.(interface{ SetExitPort(on bool) }); ok && s.autoExitPort {
 		port.SetExitPort(code != nil)
 	}

@@ -26,6 +26,10 @@ type Program struct {
 	Entry string
 	// Dialect names the assembler that source was written for. Empty detects it.
 	Dialect string
+	// Define gives source symbols before its first line.
+	Define map[string]int64
+	// IncludeDirs are more folders in which to look for includes.
+	IncludeDirs []string
 
 	// Open opens Path and every file that source includes. Nil means [os.Open].
 	Open func(path string) (io.ReadCloser, error)

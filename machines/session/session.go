@@ -39,6 +39,7 @@ type Session struct {
 	machine machines.Machine
 	info    machines.Info
 	code    *Code
+	labels  map[uint32]string // made from code when first needed
 	// autoExitPort is set when the user has left the exit port to the session.
 	autoExitPort bool
 

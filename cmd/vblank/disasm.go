@@ -1,0 +1,156 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vblank-emu/vblank/machines"
+	"github.com/vblank-emu/vblank/machines/session"
+)
+
+type disasmFlags struct {
+	programFlags
+	from  string
+	count int
+}
+
+func newDisasmCommand() *cobra.Command {
+	var f disasmFlags
+	cmd := &cobra.Command{
+		Use:   "disasm FILE",
+		Short: "Disassemble a program, or source with its symbols",
+		Example: `  vblank disasm game.prg
+  vblank disasm kernal.bin --address 0xE000 --from 0xFCE2 --count 20`,
+		Args: oneArgument,
+		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
+	}
+	f.addFile(cmd)
+	cmd.Flags().StringVar(&f.from, "from", "", "the address or label to begin at (default: the first byte)")
+	cmd.Flags().IntVar(&f.count, "count", 0, "the most lines to list (default: all)")
+	return cmd
+}
+
+// A span is the addresses from start up to, but not including, end.
+type span struct {
+	start, end uint32
+	data       bool // it is listed as bytes
+}
+
+// run loads the file into a machine, which knows its format, and lists it from there.
+func (f *disasmFlags) run(cmd *cobra.Command, path string) error {
+	ctx := cmd.Context()
+	if f.count < 0 {
+		return fmt.Errorf("--count must be more than zero, not %d", f.count)
+	}
+	program, err := f.read(cmd, path)
+	if err != nil {
+		return err
+	}
+	model, _, err := f.machine(program)
+	if err != nil {
+		return err
+	}
+	s, err := session.New(ctx, model, nil)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	loaded, err := s.Load(ctx, program)
+	if err != nil {
+		return err
+	}
+	warn(cmd, loaded.Warnings)
+	spans := spansOf(loaded, s.Code())
+	if f.from != "" {
+		from, err := s.Address(ctx, f.from)
+		if err != nil {
+			return fmt.Errorf("--from %w", err)
+		}
+		i := slices.IndexFunc(spans, func(s span) bool { return s.start <= from && from < s.end })
+		if i < 0 {
+			return fmt.Errorf("--from $%04X is not in %s, which lies in $%04X-$%04X", from, program.Path, loaded.Address, loaded.End-1)
+		}
+		spans = spans[i:]
+		spans[0] = span{start: from, end: spans[0].end}
+	}
+	space := "ram" // a program may lie under a ROM
+	if loaded.Format == "crt" {
+		space = ""
+	}
+	var lines []session.Instruction
+	for _, span := range spans {
+		more, err := span.list(ctx, s, space)
+		if err != nil {
+			return err
+		}
+		lines = append(lines, more...)
+	}
+	if f.count > 0 {
+		lines = lines[:min(f.count, len(lines))]
+	}
+	return printLines(cmd.OutOrStdout(), lines)
+}
+
+// spansOf cuts a program into code and data, as far as is known. There is always
+// a cut at the entry, so that the listing is in step from there.
+func spansOf(loaded machines.Loaded, code *session.Code) []span {
+	const longestStub = 96 // a BASIC line, or a cartridge's header
+	if code == nil {
+		entry := loaded.Entry
+		if entry < loaded.Address || entry >= loaded.End {
+			entry = loaded.Address
+		}
+		return []span{{loaded.Address, entry, entry-loaded.Address <= longestStub}, {entry, loaded.End, false}}
+	}
+	dataAt := map[uint32]uint32{}
+	for _, line := range code.Lines {
+		if !line.Instruction {
+			dataAt[line.Address] = uint32(line.Size)
+		}
+	}
+	var spans []span
+	for _, segment := range code.Segments {
+		start, end := segment.Address, segment.Address+uint32(len(segment.Data))
+		for at := start; at < end; at++ {
+			if size := dataAt[at]; size > 0 && at >= start {
+				spans = append(spans, span{start, at, false}, span{at, min(at+size, end), true})
+				start = min(at+size, end)
+			}
+		}
+		spans = append(spans, span{start, end, false})
+	}
+	return spans
+}
+
+func (p span) list(ctx context.Context, s *session.Session, space string) (lines []session.Instruction, err error) {
+	for at := p.start; at < p.end; {
+		next, err := s.Disassemble(ctx, space, at, 1)
+		if err != nil {
+			return nil, err
+		}
+		line := next[0]
+		if left := int(p.end - at); p.data || len(line.Bytes) > left {
+			if line.Bytes, _, err = s.ReadSpace(ctx, space, at, min(left, 3)); err != nil {
+				return nil, err
+			}
+			line.Text = "!byte $" + strings.ReplaceAll(fmt.Sprintf("% x", line.Bytes), " ", ",$")
+		}
+		lines = append(lines, line)
+		at += uint32(len(line.Bytes))
+	}
+	return lines, nil
+}
+
+func printLines(w io.Writer, lines []session.Instruction) error {
+	b := bufio.NewWriter(w)
+	for _, line := range lines {
+		fmt.Fprintln(b, line)
+	}
+	return b.Flush()
+}

@@ -1,0 +1,78 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vblank-emu/vblank/internal/roms"
+	"github.com/vblank-emu/vblank/machines/catalog"
+)
+
+func newROMsCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "roms",
+		Short: "List, import and export ROMs",
+		Long: `No ROM is needed: the firmware is built in. Original ROMs are used where you have
+them. They are known by checksum, so their names do not matter.`,
+		Args: cobra.ArbitraryArgs,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return fmt.Errorf("roms has no command %q: choose from list, import, install, export", args[0])
+			}
+			return cmd.Help()
+		},
+	}
+	cmd.AddCommand(
+		&cobra.Command{Use: "list", Short: "List the known ROMs, and where each was found", Args: cobra.NoArgs, RunE: listROMs},
+		&cobra.Command{Use: "import PATH...", Short: "Copy the known ROMs out of files, folders or zips", Args: cobra.MinimumNArgs(1), RunE: importROMs},
+		&cobra.Command{Use: "install [MODEL]", Short: "Say how to get the ROMs that a model can use", Args: cobra.MaximumNArgs(1), RunE: installROMs},
+	)
+	return cmd
+}
+
+func listROMs(cmd *cobra.Command, _ []string) error {
+	table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "ROM\tREVISION\tFOUND AT")
+	for _, rom := range roms.List() {
+		fmt.Fprintf(table, "%s\t%s\t%s\n", rom.ID, rom.Name, cmp.Or(rom.Path, "-"))
+	}
+	return table.Flush()
+}
+
+func importROMs(cmd *cobra.Command, paths []string) error {
+	for _, path := range paths {
+		imported, err := roms.Import(path)
+		if err != nil {
+			return err
+		}
+		for _, rom := range imported {
+			fmt.Fprintf(cmd.OutOrStdout(), "%s %s: %s\n", rom.ID, rom.Name, rom.Path)
+		}
+	}
+	return nil
+}
+
+func installROMs(cmd *cobra.Command, args []string) error {
+	model, err := catalog.Lookup(strings.Join(args, ""))
+	if err != nil {
+		return err
+	}
+	w, missing := cmd.OutOrStdout(), model.MissingROMs()
+	if len(missing) == 0 {
+		_, err := fmt.Fprintf(w, "Nothing to install: %s lacks no ROM.\n", model.Name)
+		return err
+	}
+	_, err = fmt.Fprintf(w, `Nothing was downloaded: %s runs on its built-in firmware. It can also use:
+
+original   Missing: %s.
+           These are under copyright. Take them from your own machine or from an
+           emulator that you have, and run: vblank roms import PATH
+open-roms  A free replacement. On Debian and Ubuntu: apt install open-roms
+           Then run with: --set firmware=open-roms
+`, model.Name, strings.Join(missing, ", "))
+	return err
+}

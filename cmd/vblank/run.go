@@ -1,0 +1,244 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vblank-emu/vblank/internal/atomicfile"
+	"github.com/vblank-emu/vblank/machines"
+	"github.com/vblank-emu/vblank/machines/session"
+)
+
+type runFlags struct {
+	programFlags
+	until           session.Until
+	maxSeconds      float64
+	text            string
+	screenshot, wav string
+	json            bool
+}
+
+func newRunCommand() *cobra.Command {
+	var f runFlags
+	cmd := &cobra.Command{
+		Use:   "run FILE",
+		Short: "Run source or a program, and print what it prints",
+		Long: `Run assembly source, a program or a cartridge, also from inside a zip or gzip.
+
+The run stops when the program ends, waits for input, halts or exits, or at
+--timeout. With --seconds, --frames or --cycles it runs that long, past any prompt.
+
+Exit status: 0 it ended, or ran the length asked for; 1 the guest failed; 2 bad
+usage or input; 3 it was still running at --timeout, or is waiting for input.`,
+		Example: `  vblank run hello.asm
+  vblank run demo.prg --seconds 2 --screenshot demo.png --wav demo.wav
+  vblank run sum.bin --model 6502 --address 0x1000 --json`,
+		Args: oneArgument,
+		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
+	}
+	f.addMachine(cmd)
+	flags := cmd.Flags()
+	flags.Float64Var(&f.until.Timeout, "timeout", 0, "give up after this many emulated `seconds` (default 30)")
+	flags.Float64Var(&f.until.Seconds, "seconds", 0, "run for this many emulated `seconds`")
+	flags.Int64Var(&f.until.Frames, "frames", 0, "run for this many frames")
+	flags.Int64Var(&f.until.Cycles, "cycles", 0, "run for this many cycles")
+	flags.Float64Var(&f.maxSeconds, "max-seconds", 3600, "the longest run to accept, in emulated `seconds`")
+	flags.StringVar(&f.until.Text, "until-text", "", "stop when this `regexp` is printed or displayed, and fail if it never is")
+	flags.StringArrayVar(&f.until.Watch, "watch", nil, "report this `expression` at the stop; may be repeated")
+	flags.StringVar(&f.text, "type", "", "type this `text` and RETURN once the program has started; \\n is RETURN too")
+	flags.StringVar(&f.screenshot, "screenshot", "", "write the last picture to this PNG `file`")
+	flags.StringVar(&f.wav, "wav", "", "write the sound to this WAV `file`")
+	flags.BoolVar(&f.json, "json", false, "print the stop record instead of the program's text")
+	return cmd
+}
+
+func (f *runFlags) check(cmd *cobra.Command, path string) error {
+	var given []string
+	for _, length := range []struct {
+		flag  string
+		value float64
+	}{
+		{"timeout", f.until.Timeout}, {"seconds", f.until.Seconds},
+		{"frames", float64(f.until.Frames)}, {"cycles", float64(f.until.Cycles)},
+	} {
+		if !cmd.Flags().Changed(length.flag) {
+			continue
+		}
+		if given = append(given, "--"+length.flag); !(length.value > 0) {
+			return fmt.Errorf("--%s must be more than zero, not %v", length.flag, length.value)
+		}
+	}
+	switch {
+	case len(given) > 1:
+		return fmt.Errorf("%s each say how long to run: give only one", strings.Join(given, " and "))
+	case !(f.maxSeconds > 0 && f.maxSeconds <= 1e9):
+		return fmt.Errorf("--max-seconds must be more than zero and at most 1e9, not %v", f.maxSeconds)
+	case f.screenshot == "-" || f.wav == "-":
+		return fmt.Errorf("standard output is for the program's text: name a file for --screenshot and --wav")
+	}
+	f.until.Prompt = len(given) == 0 || given[0] == "--timeout"
+	return checkOutputs(path, f.screenshot, f.wav)
+}
+
+func (f *runFlags) run(cmd *cobra.Command, path string) error {
+	ctx := cmd.Context()
+	if err := f.check(cmd, path); err != nil {
+		return err
+	}
+	program, err := f.read(cmd, path)
+	if err != nil {
+		return err
+	}
+	model, options, err := f.machine(program)
+	if err != nil {
+		return err
+	}
+	s, err := session.New(ctx, model, options)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	if err := f.start(cmd, s, program); err != nil {
+		return err
+	}
+
+	bar := newProgressBar(cmd.ErrOrStderr())
+	s.Progress, s.MaxSeconds = bar.update, f.maxSeconds
+	if !f.json {
+		s.Output = bar.around(cmd.OutOrStdout())
+	}
+	stop, err := s.Run(ctx, f.until)
+	bar.finish()
+	if err != nil {
+		return err
+	}
+	s.Progress, s.Output = nil, nil
+	if err := f.report(cmd, stop); err != nil {
+		return err
+	}
+	outcome := f.outcome(ctx, s, stop)
+	if err := f.writeFiles(ctx, s, stop); err != nil {
+		return err
+	}
+	return outcome
+}
+
+func (f *runFlags) start(cmd *cobra.Command, s *session.Session, program session.Program) error {
+	ctx, info := cmd.Context(), s.Info()
+	if f.screenshot != "" && !info.Can(machines.CanPicture) {
+		return fmt.Errorf("model %s has no display: leave out --screenshot", info.Model)
+	}
+	loaded, err := s.Start(ctx, program)
+	if err != nil {
+		return err
+	}
+	warn(cmd, loaded.Warnings)
+	if cmd.Flags().Changed("type") {
+		text := strings.NewReplacer(`\n`, "\n", "\r\n", "\n").Replace(f.text)
+		if err := s.Queue(ctx, strings.TrimSuffix(text, "\n")+"\n"); err != nil {
+			return fmt.Errorf("--type: %w", err)
+		}
+	}
+	if f.wav != "" {
+		if err := s.StartRecording(ctx, 0); err != nil {
+			return fmt.Errorf("--wav: %w", err)
+		}
+	}
+	return nil
+}
+
+// report prints the stop record, or the parts of it that were asked for.
+func (f *runFlags) report(cmd *cobra.Command, stop session.Stop) error {
+	if f.json {
+		encoder := json.NewEncoder(cmd.OutOrStdout())
+		encoder.SetEscapeHTML(false)
+		return encoder.Encode(stop)
+	}
+	for _, expression := range f.until.Watch {
+		if value, ok := stop.Watch[expression]; ok {
+			fmt.Fprintf(cmd.ErrOrStderr(), "%s = %d ($%02[2]X)\n", expression, value)
+		}
+	}
+	warn(cmd, stop.Warnings)
+	return nil
+}
+
+// outcome turns a stop into an exit status and its explanation.
+func (f *runFlags) outcome(ctx context.Context, s *session.Session, stop session.Stop) error {
+	failed := func(format string, args ...any) error {
+		return statusError{statusGuestFailed, fmt.Sprintf(format, args...)}
+	}
+	seconds := float64(stop.FramesRun) / s.Info().FrameRate
+	switch {
+	case stop.Reason == machines.Halted:
+		return failed("the CPU halted: %s", haltCause(ctx, s, stop))
+	case stop.Error != nil && stop.Error.Line != nil:
+		return failed("the program failed in line %d: %s", *stop.Error.Line, stop.Error.Message)
+	case stop.Error != nil:
+		return failed("the program failed: %s", stop.Error.Message)
+	case stop.ExitCode != nil && *stop.ExitCode != 0:
+		return failed("the program exited with code %d", *stop.ExitCode)
+	case f.until.Text != "" && !stop.TextSeen:
+		return failed("the text %q never appeared: the run stopped (%s) after %.1f emulated seconds", f.until.Text, stop.Reason, seconds)
+	case stop.Reason == machines.Timeout:
+		return statusError{statusUnfinished, fmt.Sprintf("still running after %.1f emulated seconds: raise --timeout, or give --seconds for a program that never ends", seconds)}
+	case stop.Reason == machines.Input:
+		return statusError{statusUnfinished, "the program is waiting for input: give it with --type"}
+	}
+	return nil
+}
+
+// haltCause says what stopped the CPU, and on which line of source.
+func haltCause(ctx context.Context, s *session.Session, stop session.Stop) string {
+	pc := stop.Registers["pc"]
+	cause := fmt.Sprintf("at $%04X", pc)
+	if stop.Error != nil {
+		cause = stop.Error.Message
+	} else if list, err := s.Disassemble(ctx, "", pc, 1); err == nil {
+		cause = list[0].Text + " " + cause
+	}
+	if line, ok := s.Code().LineAt(pc); ok {
+		cause += fmt.Sprintf(" (%s:%d)", line.File, line.Line)
+	}
+	return cause
+}
+
+func (f *runFlags) writeFiles(ctx context.Context, s *session.Session, stop session.Stop) error {
+	if f.wav != "" {
+		clip, err := s.StopRecording(ctx)
+		if err != nil {
+			return err
+		}
+		if err := writeFile(f.wav, clip.WriteWAV); err != nil {
+			return err
+		}
+	}
+	if f.screenshot == "" {
+		return nil
+	}
+	// A program that ends in mid-frame has its last work in no picture yet.
+	if stop.Reason != machines.Frames && stop.Reason != machines.Cycles && stop.Reason != machines.Timeout {
+		if _, err := s.Machine().Run(ctx, machines.Limit{Frames: 2}); err != nil {
+			return err
+		}
+	}
+	frame, err := s.Screenshot(ctx)
+	if err != nil {
+		return err
+	}
+	return writeFile(f.screenshot, frame.WritePNG)
+}
+
+func writeFile(path string, encode func(io.Writer) error) error {
+	var b bytes.Buffer
+	if err := encode(&b); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return atomicfile.Write(path, b.Bytes())
+}

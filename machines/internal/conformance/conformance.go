@@ -1,0 +1,195 @@
+// Package conformance holds any machine to the contracts in package machines.
+//
+// Each check runs on a new machine, and only if that claims the abilities it needs.
+package conformance
+
+import (
+	"errors"
+	"slices"
+	"testing"
+
+	"github.com/vblank-emu/vblank/machines"
+)
+
+// Run runs every check on machines from build, whose exit ports must be off.
+func Run(t *testing.T, build func() (machines.Machine, error)) {
+	running := []machines.Ability{machines.CanPrompt, machines.CanClock, machines.CanLoad, machines.CanMemory, machines.CanRegisters, machines.CanHash}
+	with := func(more ...machines.Ability) []machines.Ability { return slices.Concat(running, more) }
+	for _, check := range []struct {
+		name  string
+		needs []machines.Ability
+		run   func(subject)
+	}{
+		{"InfoIsTrue", nil, infoIsTrue},
+		{"PromptAtOnce", running, promptAtOnce},
+		{"PromptAfterEachProgram", running, promptAfterEachProgram},
+		{"LengthsAreExact", running, lengthsAreExact},
+		{"PiecesEqualOneRun", running, piecesEqualOneRun},
+		{"StopsAtAddresses", running, stopsAtAddresses},
+		{"Cancels", running, cancels},
+		{"HaltsAndIsFreed", running, haltsAndIsFreed},
+		{"ResetKeepsCounting", running, resetKeepsCounting},
+		{"SurvivesJunk", running, survivesJunk},
+		{"MachinesShareNothing", running, machinesShareNothing},
+		{"LookingChangesNothing", running, lookingChangesNothing},
+		{"RefusalsChangeNothing", running, refusalsChangeNothing},
+		{"WritesAreInForce", running, writesAreInForce},
+		{"LoadDoesNotRun", running, loadDoesNotRun},
+		{"FramesAreOwnedAndEqual", with(machines.CanPicture), framesAreOwnedAndEqual},
+		{"TypesAndCancels", with(machines.CanKeyboard, machines.CanScreenText), typesAndCancels},
+		{"KeysAreKnown", with(machines.CanKeyboard), keysAreKnown},
+		{"RecordsInTime", with(machines.CanAudio), recordsInTime},
+	} {
+		m := newSubject(t, build)
+		if slices.ContainsFunc(check.needs, func(a machines.Ability) bool { return !m.Info().Can(a) }) {
+			continue
+		}
+		t.Run(check.name, func(t *testing.T) {
+			m.T = t
+			check.run(m)
+		})
+	}
+}
+
+// A subject is a machine under test, with shorthands that fail the test on an error.
+type subject struct {
+	*testing.T
+	machines.Machine
+	build func() (machines.Machine, error)
+}
+
+func newSubject(t *testing.T, build func() (machines.Machine, error)) subject {
+	m, err := build()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := m.Close(); err != nil {
+			t.Error(err)
+		}
+	})
+	return subject{t, m, build}
+}
+
+func (m subject) twin() subject { return newSubject(m.T, m.build) }
+
+func (m subject) must(err error) {
+	m.Helper()
+	if err != nil {
+		m.Fatal(err)
+	}
+}
+
+// run runs to a limit, and checks why the run ended.
+func (m subject) run(limit machines.Limit, want machines.Reason) machines.Stop {
+	m.Helper()
+	stop, err := m.Machine.Run(m.Context(), limit)
+	m.must(err)
+	if stop.Reason != want {
+		m.Fatalf("Run(%+v) stopped with %q, want %q", limit, stop.Reason, want)
+	}
+	return stop
+}
+
+func (m subject) toPrompt() machines.Stop {
+	m.Helper()
+	return m.run(machines.Limit{Idle: true, Frames: int64(10 * m.Info().FrameRate)}, machines.Prompt)
+}
+
+func (m subject) now() machines.Time { return m.Machine.(machines.Clock).Now() }
+func (m subject) hash() string       { return m.Machine.(machines.Hasher).StateHash() }
+
+func (m subject) register(name string) uint32 {
+	regs, err := m.Machine.(machines.Processor).Registers(m.Context())
+	m.must(err)
+	return regs.Get(name)
+}
+
+func (m subject) jump(pc uint32) {
+	m.must(m.Machine.(machines.Processor).SetRegisters(m.Context(), machines.Registers{{Name: "pc", Value: pc}}))
+}
+
+func (m subject) peek(address uint32) byte {
+	var b [1]byte
+	_, err := m.Machine.(machines.Memory).ReadMemory(m.Context(), "", address, b[:])
+	m.must(err)
+	return b[0]
+}
+
+// A sample is one block of code, with an entry for each kind of program that the checks need.
+type sample struct {
+	code []byte
+	// returns adds one to counter and returns, loops adds to it for ever and passes
+	// through again each time, and halts stops the CPU.
+	returns, loops, again, halts, counter uint32
+	// longest is more cycles than an instruction takes, with all its stalls.
+	longest int64
+}
+
+func (m subject) sample() sample {
+	info := m.Info()
+	halt, known := map[string]byte{"6502": 0x02, "65c02": 0xDB}[info.CPU]
+	if !known {
+		m.Fatalf("there is no sample program for the CPU %q", info.CPU)
+	}
+	at := info.Origin
+	counter, loop := at+12, at+4
+	return sample{
+		code: []byte{
+			0xEE, byte(counter), byte(counter >> 8), 0x60, // inc counter, rts
+			0xEE, byte(counter), byte(counter >> 8), 0xEA, 0x4C, byte(loop), byte(loop >> 8), // inc counter, nop, jmp
+			halt,
+			0, // counter
+		},
+		returns: at, loops: loop, again: loop + 3, halts: at + 11, counter: counter, longest: 64,
+	}
+}
+
+func (m subject) program(entry uint32) machines.Program {
+	return machines.Program{Name: "sample", Entry: entry, Segments: []machines.Segment{{Address: m.Info().Origin, Data: m.sample().code}}}
+}
+
+func (m subject) start(entry uint32) {
+	m.Helper()
+	_, err := m.Machine.(machines.Loader).Start(m.Context(), m.program(entry))
+	m.must(err)
+}
+
+// busy leaves the machine in the sample's endless loop.
+func (m subject) busy() subject {
+	m.Helper()
+	m.toPrompt()
+	m.start(m.sample().loops)
+	m.run(machines.Limit{Addresses: []uint32{m.sample().again}, Frames: 500}, machines.Address)
+	return m
+}
+
+func implements[T any](m machines.Machine) bool {
+	_, ok := m.(T)
+	return ok
+}
+
+func infoIsTrue(m subject) {
+	info := m.Info()
+	if info.Model == "" || info.CPU == "" || info.ClockRate <= 0 || info.FrameRate <= 0 {
+		m.Errorf("Info has gaps: %+v", info)
+	}
+	for ability, has := range map[machines.Ability]bool{
+		machines.CanClock:      implements[machines.Clock](m.Machine),
+		machines.CanMemory:     implements[machines.Memory](m.Machine),
+		machines.CanRegisters:  implements[machines.Processor](m.Machine),
+		machines.CanLoad:       implements[machines.Loader](m.Machine),
+		machines.CanKeyboard:   implements[machines.Keyboard](m.Machine),
+		machines.CanJoystick:   implements[machines.Joysticks](m.Machine),
+		machines.CanScreenText: implements[machines.TextScreen](m.Machine),
+		machines.CanAudio:      implements[machines.Speaker](m.Machine),
+		machines.CanHash:       implements[machines.Hasher](m.Machine),
+	} {
+		if info.Can(ability) && !has {
+			m.Errorf("it claims %q without the interface", ability)
+		}
+	}
+	if _, err := m.Frame(m.Context()); info.Can(machines.CanPicture) == errors.Is(err, errors.ErrUnsupported) {
+		m.Errorf("Frame gives the error %v, but the abilities are %v", err, info.Abilities)
+	}
+}

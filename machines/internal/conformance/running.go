@@ -1,0 +1,157 @@
+package conformance
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"time"
+
+	"github.com/vblank-emu/vblank/machines"
+)
+
+func promptAtOnce(m subject) {
+	if stop := m.toPrompt(); stop.Output != "" {
+		m.Errorf("the banner %q counts as output", stop.Output)
+	}
+	before := m.now()
+	if m.toPrompt(); m.now() != before {
+		m.Errorf("waiting at the prompt ran from %v to %v", before, m.now())
+	}
+}
+
+func promptAfterEachProgram(m subject) {
+	m.toPrompt()
+	for range 3 {
+		m.start(m.sample().returns)
+		if stop := m.toPrompt(); stop.Output != "" || stop.Error != nil {
+			m.Errorf("a silent program gave %+v", stop)
+		}
+		if got := m.peek(m.sample().counter); got != 1 {
+			m.Fatalf("the program ran %d times before the prompt", got)
+		}
+	}
+	m.start(m.sample().loops)
+	m.run(machines.Limit{Idle: true, Frames: 50}, machines.Frames)
+	m.start(m.sample().returns) // while the other is running
+	if m.toPrompt(); m.peek(m.sample().counter) != 1 {
+		m.Error("a program that was started over another did not run once")
+	}
+}
+
+// No budget is carried over from a run that something else ended.
+func lengthsAreExact(m subject) {
+	m.busy()
+	for _, cycles := range []int64{1, 1000, 54321} {
+		m.run(machines.Limit{Cycles: 1e6, Addresses: []uint32{m.sample().again}}, machines.Address)
+		before := m.now()
+		m.run(machines.Limit{Cycles: cycles}, machines.Cycles)
+		if ran := m.now().Cycles - before.Cycles; ran < cycles || ran > cycles+m.sample().longest {
+			m.Errorf("asked for %d cycles, and ran %d", cycles, ran)
+		}
+	}
+	m.run(machines.Limit{Frames: 1}, machines.Frames)
+	before := m.now()
+	m.run(machines.Limit{Frames: 7, Cycles: 1e9}, machines.Frames)
+	frames, cycles := m.now().Frames-before.Frames, m.now().Cycles-before.Cycles
+	if off := cycles - int64(7*float64(m.Info().ClockRate)/m.Info().FrameRate); frames != 7 || max(off, -off) > m.sample().longest {
+		m.Errorf("asked for 7 frames, and ran %d in %d cycles, %d away from Info's rates", frames, cycles, off)
+	}
+}
+
+func piecesEqualOneRun(m subject) {
+	whole := m.twin().busy()
+	m.busy()
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 200 {
+		limit := machines.Limit{Cycles: 1 + random.Int64N(1<<random.IntN(14)), Frames: random.Int64N(2), EveryFrame: random.IntN(2) == 0}
+		_, err := m.Machine.Run(m.Context(), limit)
+		m.must(err)
+	}
+	whole.run(machines.Limit{Cycles: m.now().Cycles - whole.now().Cycles}, machines.Cycles)
+	if m.now() != whole.now() || m.hash() != whole.hash() {
+		m.Errorf("in pieces: %v %s; at once: %v %s", m.now(), m.hash(), whole.now(), whole.hash())
+	}
+}
+
+func stopsAtAddresses(m subject) {
+	m.busy()
+	s := m.sample()
+	for range 3 {
+		count := m.peek(s.counter)
+		m.run(machines.Limit{Addresses: []uint32{s.halts, s.again}, Frames: 5}, machines.Address)
+		if pc, now := m.register("pc"), m.peek(s.counter); pc != s.again || now != count+1 {
+			m.Fatalf("stopped at $%X after %d passes, want $%X after one", pc, now-count, s.again)
+		}
+	}
+	m.run(machines.Limit{Frames: 1}, machines.Frames) // the addresses were for that run alone
+}
+
+func cancels(m subject) {
+	m.busy()
+	ctx, cancel := context.WithTimeout(m.Context(), 5*time.Millisecond)
+	defer cancel()
+	if _, err := m.Machine.Run(ctx, machines.Limit{}); !errors.Is(err, context.DeadlineExceeded) {
+		m.Fatalf("a run without limits ended with %v", err)
+	}
+	whole := m.twin().busy()
+	m.run(machines.Limit{Cycles: 100}, machines.Cycles)
+	whole.run(machines.Limit{Cycles: m.now().Cycles - whole.now().Cycles}, machines.Cycles)
+	if m.hash() != whole.hash() {
+		m.Error("a cancelled run left the machine unlike one that ran straight through")
+	}
+}
+
+func haltsAndIsFreed(m subject) {
+	m.toPrompt()
+	s := m.sample()
+	m.start(s.halts)
+	for range 2 {
+		m.run(machines.Limit{Frames: 500, Idle: true}, machines.Halted)
+		if pc := m.register("pc"); pc != s.halts {
+			m.Errorf("halted at $%X, want $%X", pc, s.halts)
+		}
+	}
+	m.jump(s.loops)
+	m.run(machines.Limit{Addresses: []uint32{s.again}, Frames: 5}, machines.Address)
+}
+
+func resetKeepsCounting(m subject) {
+	m.busy().run(machines.Limit{Frames: 3}, machines.Frames)
+	before := m.now()
+	m.must(m.Reset(m.Context()))
+	if now := m.now(); now.Cycles < before.Cycles || now.Frames < before.Frames {
+		m.Errorf("the clock went back from %v to %v", before, now)
+	}
+	m.toPrompt()
+	m.start(m.sample().returns)
+	m.toPrompt()
+}
+
+func survivesJunk(m subject) {
+	m.toPrompt()
+	random, origin := rand.NewChaCha8([32]byte{}), m.Info().Origin
+	junk := make([]byte, 2048)
+	_, _ = random.Read(junk) // it cannot fail
+	m.must(m.Machine.(machines.Memory).WriteMemory(m.Context(), "", origin, junk))
+	for offset := range uint32(len(junk)) {
+		before := m.now()
+		m.jump(origin + offset)
+		_, err := m.Machine.Run(m.Context(), machines.Limit{Cycles: 300})
+		m.must(err)
+		if ran := m.now().Cycles - before.Cycles; ran > 300+2*m.sample().longest {
+			m.Fatalf("junk ran for %d cycles of 300", ran)
+		}
+	}
+}
+
+func machinesShareNothing(m subject) {
+	other := m.twin().busy()
+	want := other.hash()
+	if m.busy().hash() != want {
+		m.Error("two machines that did the same differ")
+	}
+	m.run(machines.Limit{Frames: 2}, machines.Frames)
+	if m.hash() == want || other.hash() != want {
+		m.Error("running one machine must change its hash, and not the other's")
+	}
+}

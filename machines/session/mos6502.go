@@ -1,0 +1,86 @@
+package session
+
+import (
+	"errors"
+	"math"
+	"path/filepath"
+	"strings"
+
+	"github.com/vblank-emu/vblank/cpu6502"
+	"github.com/vblank-emu/vblank/cpu6502/asm"
+	"github.com/vblank-emu/vblank/machines"
+)
+
+// mos6502 is the instruction set of a member of the 6502 family.
+type mos6502 struct{ model cpu6502.Model }
+
+func (mos6502) longest() int { return 3 }
+
+func (m mos6502) decode(code []byte, address uint32, labels map[uint32]string) (size int, text string) {
+	in := cpu6502.Disassemble(m.model, uint16(address), code)
+	if label := labels[uint32(in.Target)]; label != "" {
+		in = in.WithSymbol(label)
+	}
+	return in.Length, in.String()
+}
+
+func (m mos6502) assemble(p Program, origin uint32) (code *Code, entryStated bool, err error) {
+	if origin > math.MaxUint16 {
+		return nil, false, errors.New("the address for the source is past the end of memory at $FFFF")
+	}
+	options := asm.Options{
+		CPU:       m.model,
+		Origin:    uint16(origin),
+		Symbols:   map[string]int{},
+		ReadFile:  func(name string) ([]byte, error) { return p.readFile(filepath.FromSlash(name)) },
+		MaxSource: int(min(p.maxSource(), math.MaxInt)),
+	}
+	if options.Dialect, err = asm.ParseDialect(p.Dialect); err != nil {
+		return nil, false, err
+	}
+	for name, value := range p.Define {
+		options.Symbols[name] = int(value)
+	}
+	for _, dir := range p.IncludeDirs {
+		options.IncludeDirs = append(options.IncludeDirs, filepath.ToSlash(dir))
+	}
+	program, err := asm.Assemble(filepath.ToSlash(p.name()), p.Data, options)
+	if list, ok := errors.AsType[asm.ErrorList](err); ok {
+		return nil, false, sourceErrors(list)
+	}
+	if err != nil {
+		return nil, false, err
+	}
+	return codeOf(program), program.HasEntry, nil
+}
+
+func sourceErrors(list asm.ErrorList) (errs SourceErrors) {
+	for _, d := range list {
+		// The whole text ends with the macro calls and includes that led here.
+		message := strings.TrimPrefix(d.String(), d.Position.String()+": ")
+		errs = append(errs, SourceError{File: d.File, Line: d.Line, Column: d.Column, Message: message})
+	}
+	return errs
+}
+
+func codeOf(p *asm.Program) *Code {
+	code := &Code{
+		Entry:   uint32(p.Entry),
+		Symbols: make(map[string]int64, len(p.Symbols)),
+		Dialect: p.Dialect.String(),
+		image:   machines.Segment{Address: uint32(p.Address), Data: p.Bytes},
+	}
+	for _, s := range p.Segments {
+		code.Segments = append(code.Segments, machines.Segment{Address: uint32(s.Address), Data: s.Bytes})
+	}
+	for name, value := range p.Symbols {
+		code.Symbols[name] = int64(value)
+	}
+	for _, l := range p.Lines {
+		code.Lines = append(code.Lines, Line{Address: uint32(l.Address), Size: l.Length, File: l.File, Line: l.Line, Instruction: l.Code})
+	}
+	for _, w := range p.Warnings {
+		code.Warnings = append(code.Warnings, w.String())
+	}
+	return code
+}
