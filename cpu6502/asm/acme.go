@@ -101,7 +101,7 @@ func acmeStatement(a *assembler) outcome {
 
 func (s *symbol) setSize(size int) {
 	if size != 0 {
-		s.sticky = s.sticky&late | [...]hints{1: narrow, 2: wide}[size]
+		s.sticky = s.sticky&late | [...]hints{1: forced, 2: wide}[size]
 	}
 }
 
@@ -171,7 +171,14 @@ func acmeSkip(a *assembler) {
 func acmeAlign(a *assembler) {
 	mask := a.address()
 	a.expect(",")
-	n := (a.address() - int(a.here().n)) & mask
+	at, n := a.mark(), 0
+	want := a.address()
+	if want&^mask != 0 {
+		a.failAt(at, "no address AND $%x equals $%x; to align to 256, write !align 255, 0", mask, want)
+	}
+	for pc := int(a.here().n); (pc+n)&mask != want; {
+		n++
+	}
 	a.emitRepeated(n, a.optionalByte(0xea))
 }
 

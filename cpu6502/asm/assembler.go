@@ -1,6 +1,7 @@
 package asm
 
 import (
+	"math/rand/v2"
 	"strings"
 
 	"github.com/vblank-emu/vblank/cpu6502/internal/opcode"
@@ -46,6 +47,7 @@ type passState struct {
 	guards      []*symbol
 	once        map[*file]bool
 	leaving     leaving
+	random      rand.PCG
 	result      value // of a function
 
 	cpu           *opcode.Set

@@ -18,17 +18,23 @@ func beebSyntax() *syntax {
 		comment: `;\`, separator: ':', braces: true, needsColon: true,
 		nameSuffixes:  "%$",
 		constants:     map[string]value{"TRUE": intValue(-1), "FALSE": intValue(0), "PI": floatValue(math.Pi)},
-		ampersandBase: 16, doubledQuotes: true, encoding: ascii, trueIsMinusOne: true,
+		ampersandBase: 16, doubledQuotes: true, encoding: ascii, trueIsMinusOne: true, movingStar: true,
 		operators: precedence(
 			"or→| eor→^",
 			"and→&",
 			"== =→== != <>→!= < > <= >=",
 			"+ -",
-			"* /→real/ % mod→% div << >>",
+			"* /→real/ % mod→% div→whole/ << >>",
 			"^→**",
 			"-_ +_ <_ >_ not_→~",
 		),
 		functions: mathFunctions(map[string]function{
+			"rnd": {1, 1, func(a *assembler, at int, args []value) value {
+				if args[0].float() == 1 {
+					args = nil
+				}
+				return random(a, at, args)
+			}},
 			"sqr":    ofFloat(math.Sqrt),
 			"asn":    ofFloat(math.Asin),
 			"acs":    ofFloat(math.Acos),

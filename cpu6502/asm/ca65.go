@@ -20,7 +20,7 @@ func ca65Syntax() *syntax {
 		comment: ";", colonLabels: true, needsColon: true,
 		namePrefixes: "@.", cheapPrefixes: "@", scopeOperator: "::",
 		hexSuffix: true, encoding: ascii,
-		width: widthOnePass, sizePrefixes: true, namedParameters: true,
+		width: widthOnePass, movingStar: true, sizePrefixes: true, namedParameters: true,
 		operators: precedence(
 			"!_ .not_→!",
 			"|| .or→||",
@@ -31,6 +31,7 @@ func ca65Syntax() *syntax {
 			"+_ -_ ~_ .bitnot_→~ <_ >_ ^_",
 		),
 		functions: mathFunctions(map[string]function{
+			".sprintf":  {1, 64, formatted},
 			".loword":   bitField(0, 0xffff),
 			".hiword":   bitField(16, 0xffff),
 			".bankbyte": bitField(16, 0xff),
@@ -233,6 +234,8 @@ func ca65MacroPack(a *assembler) {
 		} {
 			fmt.Fprintf(&source, ".macro %s p, r\n.ifblank r\n%s\n.else\n%[2]s, r\n.endif\n.endmacro\n", m[0], m[1])
 		}
+	case "cbm", "cpu", "module":
+	// Their macros depend on the linker's target, and are errors where used.
 	case "longbranch":
 		conditions := strings.Fields("eq ne mi pl cs cc vs vc")
 		for i, c := range conditions {

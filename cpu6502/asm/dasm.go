@@ -59,8 +59,8 @@ func dasmSyntax() *syntax {
 		),
 		directives: directives,
 		definers: dotted(table(map[string]definer{
-			"= equ": func(a *assembler, at int, name string) { a.accept("#"); defineConstant(a, at, name) },
-			"set":   defineVariable,
+			"= equ":   func(a *assembler, at int, name string) { a.accept("#"); defineConstant(a, at, name) },
+			"set eqm": defineVariable,
 			"subroutine": func(a *assembler, at int, name string) {
 				a.defineLabel(at, name)
 				a.openZone(name)
@@ -108,7 +108,9 @@ func dasmOperand(a *assembler) (value, bool) {
 		return a.binary(100), true
 	case c == '.' && class[a.at(1)] == 0:
 		a.pos++
-		return a.here(), true
+		return a.star(), true
+	case c == '.':
+		return a.reference(at, a.name()), true // even .1
 	case class[c] == digit:
 		if name := a.word(""); a.at(0) == '$' {
 			a.pos++
@@ -151,8 +153,12 @@ func dasmSpace(a *assembler) {
 	}
 }
 
+// dasmOrigin moves where code loads. After RORG, where it runs stays put.
 func dasmOrigin(a *assembler) {
-	a.origin()
+	runsAt := int(a.here().n)
+	if a.pc = a.address(); a.shifts != nil {
+		a.shifts = &shift{offset: runsAt - a.pc}
+	}
 	a.fill = a.optionalByte(a.fill)
 }
 

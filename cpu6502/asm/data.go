@@ -49,12 +49,14 @@ type layout struct {
 // numbers stores a list of numbers, strings and lists.
 func numbers(l layout) directive {
 	return func(a *assembler) {
+		start := a.pc
+		defer func() { a.listed = 0 }()
 		a.each(func() {
-			if a.d.truncates || a.d.openCharacters {
-				a.accept("#")
-			}
 			at := a.mark()
 			a.emitValue(at, l, a.expr())
+			if !a.d.movingStar {
+				a.listed = a.pc - start
+			}
 		})
 	}
 }
@@ -67,6 +69,13 @@ var (
 )
 
 func (a *assembler) emitValue(at int, l layout, v value) {
+	if v.kind == text && l.size > 1 && a.d.packsStrings {
+		var packed int64
+		for i, c := range a.elements(at, v) {
+			packed |= c.n << min(8*i, 32)
+		}
+		v = intValue(packed)
+	}
 	if v.kind == text || v.kind == list {
 		for _, item := range a.elements(at, v) {
 			a.spend(4)

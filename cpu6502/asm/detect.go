@@ -45,8 +45,9 @@ var keywords = sync.OnceValue(func() map[string]dialectSet {
 
 // evidence is what the lines of a source say about its dialect.
 type evidence struct {
-	misses [BeebAsm + 1]int // lines that a dialect would not have
-	own    dialectSet       // dialects with a keyword that no other has
+	misses    [BeebAsm + 1]int // lines that a dialect would not have
+	own       dialectSet       // dialects with a keyword that no other has
+	dotLabels bool
 }
 
 func (e *evidence) onlyIn(s dialectSet) {
@@ -103,7 +104,7 @@ func (e *evidence) statement(s span) {
 		dialects := keywords()[key]
 		alone := s.peek() == '\n'
 		isLabel := colon || alone && first || s.peek() == '=' && key != ".pc" || knownMnemonic(next) ||
-			next != "" && class[next[0]] == 0 && keywords()[next] != 0 && next[0] == '!' || has("equ equb equs equw .byte .word .text", next)
+			next != "" && class[next[0]] == 0 && keywords()[next] != 0 && next[0] == '!' || has("db dw ds dc equ equb equs equw .byte .word .text", next)
 		switch {
 		case key == "" || knownMnemonic(key) && !colon:
 			return
@@ -113,7 +114,8 @@ func (e *evidence) statement(s span) {
 			e.onlyIn(dialects)
 			return
 		case key[0] == '.' && dialects == 0 && isLabel:
-			e.onlyIn(setOf(ACME, DASM, BeebAsm))
+			e.onlyIn(setOf(ACME, Plain, DASM, BeebAsm))
+			e.dotLabels = true
 		}
 		if !first {
 			return
@@ -133,6 +135,9 @@ func (e *evidence) candidates() (best []Dialect, sure bool) {
 		case e.misses[d] == e.misses[best[0]]:
 			best = append(best, d)
 		}
+	}
+	if i := slices.Index(best, Plain); i >= 0 && e.dotLabels {
+		best = append(slices.Delete(best, i, i+1), Plain)
 	}
 	return best, len(best) == 1 && e.misses[best[0]] == 0 && e.own.has(best[0])
 }

@@ -102,6 +102,8 @@ type syntax struct {
 	sizePrefixes  bool
 	operandLabels bool // lda name:#0
 	truncates     bool // a value too large loses its high bits
+	movingStar    bool // * advances through a list of data
+	packsStrings  bool // .word "ab" is one word
 	fill          byte // of gaps
 
 	// Statements. Keys are lower case.

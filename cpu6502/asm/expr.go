@@ -165,7 +165,7 @@ func (a *assembler) primary() value {
 		return a.literalText()
 	case c == '*':
 		a.pos++
-		return a.here()
+		return a.star()
 	case c == '$':
 		return a.digits(1, 16)
 	case c == '%':

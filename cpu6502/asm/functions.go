@@ -1,7 +1,9 @@
 package asm
 
 import (
+	"fmt"
 	"math"
+	"regexp"
 	"strings"
 )
 
@@ -155,4 +157,42 @@ func absolute(v value) value {
 		return floatValue(math.Abs(v.float()))
 	}
 	return intValue(max(v.n, -v.n))
+}
+
+// random gives a fraction, or with arguments a whole number in [from,] to.
+// The sequence is the same in every assembly.
+func random(a *assembler, at int, args []value) value {
+	f := float64(a.random.Uint64()>>11) / (1 << 53)
+	if len(args) == 0 {
+		return floatValue(f)
+	}
+	from, to := 0.0, a.numeric(at, args[len(args)-1]).float()
+	if len(args) == 2 {
+		from = a.numeric(at, args[0]).float()
+	}
+	return intValue(floatValue(math.Floor(from + f*(to-from))).int())
+}
+
+var formatVerb = regexp.MustCompile(`%[-+0 #]*\d{0,2}(\.\d{1,2})?[dxXbocsf%]`)
+
+// formatted is printf.
+func formatted(a *assembler, at int, args []value) value {
+	a.spend(16 * len(args[0].s))
+	return textValue(formatVerb.ReplaceAllStringFunc(args[0].s, func(verb string) string {
+		letter := verb[len(verb)-1]
+		if letter == '%' {
+			return "%"
+		}
+		if args = args[min(1, len(args)):]; len(args) == 0 {
+			a.errorAt(at, "the format needs more arguments")
+			return ""
+		}
+		switch letter {
+		case 's':
+			return fmt.Sprintf(verb, a.format(args[0]))
+		case 'f':
+			return fmt.Sprintf(verb, args[0].float())
+		}
+		return fmt.Sprintf(verb, args[0].int())
+	}))
 }

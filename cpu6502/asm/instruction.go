@@ -253,7 +253,7 @@ func (a *assembler) chooseMode(forms *opcode.Forms, short opcode.Mode, size int,
 	case a.shortest:
 	case rule == widthACME && v.hints&wide != 0:
 		return long
-	case rule == widthACME && v.hints&narrow != 0:
+	case v.hints&forced != 0:
 		return short
 	case rule != widthShortest && v.hints&(late|narrow) == late:
 		return long

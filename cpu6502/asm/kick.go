@@ -39,6 +39,7 @@ func kickSyntax() *syntax {
 			"-_ +_ ~_ !_",
 		),
 		functions: mathFunctions(map[string]function{
+			"random":      {0, 0, random},
 			"mod":         ofTwoFloats(math.Mod),
 			"round":       rounding(func(x float64) float64 { return math.Floor(x + 0.5) }),
 			"tointstring": ofNumber(func(v value) value { return textValue(strconv.FormatInt(v.int(), 10)) }),

@@ -196,16 +196,14 @@ func (d *syntax) macroMarks(c byte) bool { return strings.IndexByte(d.parameterM
 // expandDefines assembles the rest of the line with ca65's .define names
 // replaced, if it has any.
 func (a *assembler) expandDefines() bool {
-	if key := a.nextKeyword(); key == ".define" || key == ".undefine" || key == ".undef" || key == ".ifdef" || key == ".ifndef" {
-		return false
-	}
 	line := a.span
 	// Blocks are found in the original text, so their keywords stay in it, and
 	// their arguments are expanded as they are evaluated.
-	if key := a.nextKeyword(); strings.HasPrefix(key, ".if") || strings.HasPrefix(key, ".e") || has(".repeat .macro .mac .proc .scope .struct", key) {
+	if key := a.nextKeyword(); strings.HasPrefix(key, ".if") || strings.HasPrefix(key, ".e") || has(".define .undefine .undef .repeat .macro .mac .proc .scope .struct", key) {
 		return false
 	}
 	text, found := a.replaceDefines()
+	a.spend(len(text))
 	if !found {
 		a.span = line
 		return false

@@ -11,6 +11,7 @@ type operator struct {
 	spelling string
 	name     string // what it does, in the spelling of apply and applyPrefix
 	level    int
+	compares bool
 }
 
 // An operatorIndex lists operators by first byte, longest first.
@@ -31,7 +32,8 @@ func precedence(levels ...string) *operatorTable {
 			if isPrefix {
 				row = &t.prefix[spelling[0]]
 			}
-			*row = append(*row, &operator{spelling, cmp.Or(name, spelling), i + 1})
+			name = cmp.Or(name, spelling)
+			*row = append(*row, &operator{spelling, name, i + 1, has("== != < <= > >=", name)})
 			slices.SortFunc(*row, func(x, y *operator) int { return len(y.spelling) - len(x.spelling) })
 		}
 	}
@@ -63,12 +65,14 @@ func (a *assembler) applyPrefix(at int, name string, v value) value {
 		return a.mapList(v, func(item value) value { return a.applyPrefix(at, name, item) })
 	}
 	v = a.numeric(at, v)
-	r, h := v, v.hints
+	r, h := v, v.hints&^narrow
 	switch name {
 	case "-":
 		if r = intValue(-v.n); v.kind == float {
 			r = floatValue(-v.float())
 		}
+	case "decimal":
+		r = textValue(a.format(v))
 	case "~":
 		r = intValue(^v.int())
 	case "!":
@@ -106,6 +110,12 @@ func (a *assembler) apply(at int, op *operator, x, y value) value {
 		r = a.arithmetic(at, op.name, x, y)
 	}
 	r.hints = x.hints | y.hints
+	if a.d.width == widthACME {
+		r.hints &^= narrow
+		if op.compares {
+			r.hints = r.hints&late | narrow
+		}
+	}
 	return r
 }
 
@@ -148,6 +158,8 @@ func (a *assembler) arithmetic(at int, name string, x, y value) value {
 		return either(i-j, f-g)
 	case "*":
 		return either(i*j, f*g)
+	case "whole/":
+		return a.divide(at, "/", intValue(i), intValue(j))
 	case "/", "real/", "floor/", "div", "%", "floor%":
 		return a.divide(at, name, x, y)
 	case "**":

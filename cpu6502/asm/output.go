@@ -11,6 +11,7 @@ const addressSpace = 0x10000
 type output struct {
 	pc     int
 	shifts *shift
+	listed int // bytes of the list of data that is being stored
 	data   []byte
 	pieces []piece
 
@@ -58,8 +59,12 @@ type savedRange struct{ from, to, pieces int }
 // here is the program counter, as the code sees it.
 func (a *assembler) here() value { return intValue(a.pc + a.shifts.total()) }
 
+// star is the value of *. Most dialects hold it still through a list of data.
+func (a *assembler) star() value { return intValue(a.here().n - int64(a.listed)) }
+
+// origin is "* = address". Under a pseudo-PC, that is the address to run at.
 func (a *assembler) origin() {
-	a.pc, a.overlay = a.address(), false
+	a.pc, a.overlay = (a.address()-a.shifts.total())&0xffff, false
 	if a.section != nil {
 		a.section.fixed = true
 	}

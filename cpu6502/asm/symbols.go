@@ -306,11 +306,11 @@ func (a *assembler) update(name string, v value) {
 func (a *assembler) store(s *symbol, v value) {
 	if a.d.width == widthACME {
 		// ACME keeps the first size that a symbol is given.
-		if s.sticky&(narrow|wide) == 0 {
-			s.sticky |= v.hints
+		if s.sticky&(forced|wide) == 0 {
+			s.sticky |= v.hints &^ narrow
 		}
 		s.sticky |= v.hints & late
-		v.hints = 0
+		v.hints &= narrow
 	}
 	s.value, s.pass = v, a.pass
 	s.isGuard = s.isGuard || s.guarding > 0
@@ -380,7 +380,7 @@ func (a *assembler) unnamed(at int, in *scope, outwards bool, group, signs strin
 
 // export adds the symbols of s and its scopes; of two alike, the first stays.
 func (a *assembler) export(s *scope, to map[string]int) {
-	if s.hidden {
+	if s.hidden || len(s.prefix) > 256 {
 		return
 	}
 	var named []string

@@ -31,9 +31,9 @@ func tassSyntax() *syntax {
 		constants:     map[string]value{"true": intValue(1), "false": intValue(0), "pi": floatValue(math.Pi)},
 		doubledQuotes: true, encoding: ascii,
 		lists: true, broadcasts: true, ternary: true, userFunctions: true,
-		sizePrefixes: true, parameterMarks: `\`,
+		sizePrefixes: true, packsStrings: true, parameterMarks: `\`,
 		operators: precedence(
-			"<_ >_ `_→^",
+			"<_ >_ `_→^ ^_→decimal",
 			"||", "^^", "&&",
 			"== =→== != <>→!= < > <= >= in",
 			"|", "^", "&", "<< >>", "..",
@@ -42,7 +42,7 @@ func tassSyntax() *syntax {
 			"-_ +_ ~_ !_",
 			"**",
 		),
-		functions:  mathFunctions(map[string]function{"range": {1, 3, tassRange}}),
+		functions:  mathFunctions(map[string]function{"range": {1, 3, tassRange}, "format": {1, 64, formatted}, "repr str": ofText(textValue), "random": {0, 2, random}}),
 		directives: tassDirectives(),
 		definers: table(map[string]definer{
 			"=":        tassConstant,
@@ -169,8 +169,8 @@ func tassTimesOrOrigin(a *assembler, at int, name string) {
 		modify("*")(a, at, name)
 		return
 	}
-	a.origin()
 	a.defineLabel(at, name)
+	a.origin()
 }
 
 // tassProcedure leaves out a .proc that nothing refers to.

@@ -27,6 +27,7 @@ const (
 	late   hints = 1 << iota // used before it was defined
 	narrow                   // one byte by construction, as <x is
 	wide                     // written with leading zeros
+	forced                   // declared to be one byte
 )
 
 type value struct {
