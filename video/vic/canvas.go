@@ -3,7 +3,6 @@ package vic
 import (
 	"image"
 	"image/color"
-	"slices"
 
 	"github.com/vblank-emu/vblank/video"
 )
@@ -43,21 +42,14 @@ func (c *Chip) SetDrawing(on bool) {
 	c.drawing = on
 }
 
-// Frame returns a copy of the last frame that was drawn from top to bottom, or nil
-// if there has been none.
+// Frame returns a copy of the last frame that was drawn from top to bottom. Until
+// there is one, it is black and has the number 0.
 func (c *Chip) Frame() *video.Frame {
-	if c.frontEnd == 0 {
-		return nil
+	picture := image.NewPaletted(image.Rect(0, 0, width, c.rows), palette())
+	if c.frontEnd != 0 {
+		copy(picture.Pix, c.front)
 	}
-	return c.frameOf(slices.Clone(c.front), c.frontEnd/c.FrameCycles())
-}
-
-// Blank returns a black frame of the size that the chip draws.
-func (c *Chip) Blank() *video.Frame { return c.frameOf(make([]byte, width*c.rows), 0) }
-
-func (c *Chip) frameOf(pix []byte, number int64) *video.Frame {
-	picture := &image.Paletted{Pix: pix, Stride: width, Rect: image.Rect(0, 0, width, c.rows), Palette: palette()}
-	return &video.Frame{Image: picture, Number: number, PixelAspect: c.pixelAspect}
+	return &video.Frame{Image: picture, Number: c.frontEnd / c.FrameCycles(), PixelAspect: c.pixelAspect}
 }
 
 // turnPage is called with the first cycle of each frame.

@@ -1,0 +1,242 @@
+package c64
+
+import (
+	"math"
+
+	"github.com/vblank-emu/vblank/audio/sid"
+	"github.com/vblank-emu/vblank/cpu6502"
+	"github.com/vblank-emu/vblank/internal/chips/cia"
+	"github.com/vblank-emu/vblank/video/vic"
+)
+
+// A board is the circuit:
+//
+//	6510    port bits 0-2 -> PLA      IRQ <- VIC-II, CIA 1      NMI <- CIA 2, RESTORE
+//	VIC-II  $D000   BA -> RDY         LP <- CIA 1 PB4
+//	SID     $D400   colour RAM $D800
+//	CIA 1   $DC00   keyboard and joysticks
+//	CIA 2   $DD00   PA0-1 -> the VIC-II's bank, PA3-7 <-> serial bus
+//
+// Only the CPU runs all the time. The others catch up when it touches them, or at
+// the cycle in which they said they would next have something to tell it.
+type board struct {
+	hardware
+	cpu *cpu6502.CPU
+	vic *vic.Chip
+
+	parts
+	roms      *romSet
+	cartridge *cartridge // nil if the slot is empty
+	reference bool
+	sound     *sid.Recorder // nil unless recording
+	exitCode  int           // the last byte written to $D7FF, or noExit
+
+	// The rest follows from the above.
+	banks              [16]bank
+	watched            [4]uint64 // for each 16 KiB, the pages that the VIC-II reads
+	events             [eventCount]int64
+	nextEvent          int64 // the earliest of them
+	stealFrom, stealTo int64
+}
+
+const (
+	vicEvent = iota
+	cia1Event
+	cia2Event
+	boardEvent // RESTORE's pulse ends, or a port bit fades
+	eventCount
+
+	never  = math.MaxInt64
+	noExit = -1
+)
+
+// newBoard returns a board that is yet to be switched on or restored.
+func newBoard(p parts, roms *romSet, reference bool) *board {
+	b := &board{parts: p, roms: roms, reference: reference, vic: vic.New(p.vicModel), exitCode: noExit}
+	b.cpu = cpu6502.New(cpu6502.NMOS, b)
+	b.cpu.Cycle = 1 // the chips are reset as of cycle 0
+	return b
+}
+
+// spare returns another board of the same kind, in the given state.
+func (b *board) spare(state *checkpoint) *board {
+	spare := newBoard(b.parts, b.roms, b.reference)
+	spare.restore(state)
+	return spare
+}
+
+// now is the last cycle that has run. Between runs, every chip is there.
+func (b *board) now() int64 { return b.cpu.Cycle - 1 }
+
+func (b *board) powerOn() {
+	b.hardware = hardware{}
+	for a := range b.ram {
+		// DRAM wakes up in stripes, and some programs rely on that.
+		b.ram[a] = -byte(((a+2)>>2 ^ a>>14) & 1)
+	}
+	b.vic.Reset()
+	b.sid.Reset(b.sidModel, b.now())
+	for i := range b.cia {
+		b.cia[i].Reset(b.ciaModel, b.now(), b.clockRate, b.mainsHz)
+	}
+	b.cpu.State = cpu6502.State{Cycle: b.cpu.Cycle}
+	b.rewire()
+	b.cpu.Reset()
+	b.syncAll()
+}
+
+// rewire works out everything that follows from the state.
+func (b *board) rewire() {
+	b.banks, b.watched = [16]bank{}, [4]uint64{}
+	b.portChanged()
+	b.mapVideo()
+	b.vicChanged()
+	b.ciaChanged(0)
+	b.ciaChanged(1)
+}
+
+// Read implements [cpu6502.Bus].
+func (b *board) Read(a uint16) byte {
+	if b.cpu.Cycle >= b.cpu.Deadline {
+		b.waitForBus()
+	}
+	if page := b.cpu.ReadPages[a>>8]; page != nil {
+		return page[byte(a)]
+	}
+	return b.readIO(a, b.cpu.Cycle)
+}
+
+// Write implements [cpu6502.Bus]. RDY does not hold a write.
+func (b *board) Write(a uint16, v byte) {
+	if b.cpu.Cycle >= b.cpu.Deadline {
+		b.catchUp()
+		if b.cpu.Cycle >= b.stealFrom {
+			b.syncVIC(b.cpu.Cycle) // it may be about to read anything
+		}
+	}
+	b.store(a, v, b.cpu.Cycle)
+}
+
+// waitForBus lets time pass until the VIC-II allows the CPU to read.
+func (b *board) waitForBus() {
+	for b.catchUp(); b.cpu.Cycle >= b.stealFrom; b.catchUp() {
+		b.cpu.Cycle = min(b.stealTo, b.nextEvent)
+	}
+}
+
+// catchUp handles what is due in the CPU's current cycle.
+func (b *board) catchUp() {
+	now := b.cpu.Cycle
+	if b.reference {
+		b.stepAll(now)
+		return
+	}
+	if now >= b.stealTo || now >= b.events[vicEvent] {
+		b.syncVIC(now)
+		b.vicChanged()
+	}
+	if now < b.nextEvent {
+		return
+	}
+	for i := range b.cia {
+		if now >= b.events[cia1Event+i] {
+			b.cia[i].Sync(now)
+			b.ciaChanged(i)
+		}
+	}
+	if now >= b.events[boardEvent] {
+		b.boardTimers(now)
+	}
+}
+
+// stepAll is reference mode: one cycle of every chip, and nothing predicted.
+func (b *board) stepAll(now int64) {
+	b.swapPortBytes()
+	b.vic.Step()
+	b.swapPortBytes()
+	b.sid.Step(b.sound)
+	b.cia[0].Step()
+	b.cia[1].Step()
+	if now >= b.events[boardEvent] {
+		b.boardTimers(now)
+	}
+	b.setInterrupts()
+	b.stealFrom, b.stealTo, b.nextEvent = never, now+1, never
+	if b.vic.Stealing() {
+		b.stealFrom = now
+	}
+}
+
+// syncAll brings every chip up to date, at the end of a run.
+func (b *board) syncAll() {
+	b.syncVIC(b.now())
+	b.sid.Sync(b.now(), b.sound)
+	b.cia[0].Sync(b.now())
+	b.cia[1].Sync(b.now())
+}
+
+func (b *board) syncVIC(cycle int64) {
+	b.swapPortBytes()
+	b.vic.Sync(cycle)
+	b.swapPortBytes()
+}
+
+func (b *board) vicChanged() {
+	b.stealFrom, b.stealTo = b.vic.NextSteal()
+	b.schedule(vicEvent, b.vic.NextEvent())
+}
+
+func (b *board) ciaChanged(i int) { b.schedule(cia1Event+i, b.cia[i].NextEvent()) }
+
+func (b *board) boardTimers(now int64) {
+	if now >= b.restoreEnds {
+		b.restoreEnds = 0
+	}
+	b.port.fade(now)
+	b.portChanged()
+}
+
+func (b *board) scheduleBoard() {
+	next := b.port.nextFade()
+	if b.restoreEnds != 0 {
+		next = min(next, b.restoreEnds)
+	}
+	b.schedule(boardEvent, next)
+}
+
+// schedule follows every change to a chip: it passes on the interrupt lines and
+// moves the deadline.
+func (b *board) schedule(event int, at int64) {
+	b.setInterrupts()
+	b.events[event] = at
+	b.nextEvent = min(b.events[vicEvent], b.events[cia1Event], b.events[cia2Event], b.events[boardEvent])
+	if !b.reference {
+		b.cpu.Deadline = min(b.nextEvent, b.stealFrom)
+	}
+}
+
+func (b *board) setInterrupts() {
+	b.cpu.SetIRQ(b.vic.IRQ() || b.cia[0].IRQ())
+	b.cpu.SetNMI(b.cia[1].IRQ() || b.restoreEnds != 0)
+}
+
+// pins returns the levels on the ports of a CIA.
+func (b *board) pins(i int) cia.Pins {
+	pins := b.cia[i].Ports()
+	if i == 0 {
+		return b.input.pull(pins)
+	}
+	// CLK and DATA go out through inverters and come back in on PA6 and PA7.
+	pins.A &^= pins.A << 2 & 0xC0
+	return pins
+}
+
+// penChanged passes CIA 1's PB4 to the VIC-II.
+func (b *board) penChanged(cycle int64) {
+	if low := b.pins(0).B&0x10 == 0; low != b.penLow {
+		b.penLow = low
+		b.syncVIC(cycle)
+		b.vic.SetLightPen(low)
+		b.vicChanged()
+	}
+}

@@ -1,0 +1,171 @@
+// Package c64 is a cycle-exact Commodore 64. It implements every interface of
+// package machines, and needs no ROM files: by default it runs firmware of its own.
+//
+// The board, in board.go, is the hardware alone. The [Machine] around it adds what
+// one must know of the operating system: its prompt, what it prints, and how
+// programs are typed in and started.
+package c64
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+
+	"github.com/vblank-emu/vblank/audio/sid"
+	"github.com/vblank-emu/vblank/internal/chips/cia"
+	"github.com/vblank-emu/vblank/internal/state"
+	"github.com/vblank-emu/vblank/machines"
+	"github.com/vblank-emu/vblank/video/vic"
+)
+
+// A Model is a version of the computer.
+type Model string
+
+// The models.
+const (
+	PAL  Model = "c64"      // 6569 VIC-II, 6581 SID, old CIAs
+	NTSC Model = "c64-ntsc" // the same with a 6567
+	C64C Model = "c64c"     // PAL, with an 8565, an 8580 and new CIAs
+)
+
+// Options fit a machine. The zero value is a PAL C64 with the built-in firmware.
+type Options struct {
+	Model Model
+	// SID is "6581" or "8580", and CIA "old" or "new", in place of the model's own.
+	SID, CIA string
+	// Firmware is "builtin", "original", "open-roms", or "auto" for the originals if
+	// the user has them and otherwise the built-in.
+	Firmware string
+	// ExitPort lets a program end the run by writing its exit code to $D7FF.
+	ExitPort bool
+	// Reference steps every chip in every cycle. The results are the same, many times
+	// slower; it is there to check that they are.
+	Reference bool
+}
+
+// parts is what a model is built from.
+type parts struct {
+	clockRate, mainsHz int
+	vicModel           vic.Model
+	sidModel           sid.Model
+	ciaModel           cia.Model
+	portFade           int64 // cycles for which the CPU's unconnected port bits hold a charge
+}
+
+func partsOf(o Options) (p parts, err error) {
+	switch o.Model {
+	case PAL:
+		p = parts{985248, 50, vic.MOS6569, sid.MOS6581, cia.Old, 350_000}
+	case NTSC:
+		p = parts{1022727, 60, vic.MOS6567, sid.MOS6581, cia.Old, 350_000}
+	case C64C:
+		p = parts{985248, 50, vic.MOS8565, sid.MOS8580, cia.New, 1_500_000}
+	default:
+		return p, fmt.Errorf("%q is not a C64 model: choose %s, %s or %s", o.Model, PAL, NTSC, C64C)
+	}
+	switch o.SID {
+	case "":
+	case "6581":
+		p.sidModel = sid.MOS6581
+	case "8580":
+		p.sidModel = sid.MOS8580
+	default:
+		return p, fmt.Errorf("%q is not a SID: choose 6581 or 8580", o.SID)
+	}
+	switch o.CIA {
+	case "":
+	case "old":
+		p.ciaModel = cia.Old
+	case "new":
+		p.ciaModel = cia.New
+	default:
+		return p, fmt.Errorf("%q is not a CIA: choose old or new", o.CIA)
+	}
+	return p, nil
+}
+
+// A Machine is a Commodore 64.
+type Machine struct {
+	board    *board
+	model    Model
+	firmware *system
+	console  console
+	typist   typist
+	past     past
+	exitPort bool
+	exited   bool // the last run ended at the exit port
+}
+
+// New returns a machine that has just been switched on. Run it with
+// [machines.Limit.Idle] to reach the prompt.
+func New(o Options) (*Machine, error) {
+	o.Model = cmp.Or(o.Model, PAL)
+	parts, err := partsOf(o)
+	if err != nil {
+		return nil, err
+	}
+	firmware, err := findFirmware(o.Firmware)
+	if err != nil {
+		return nil, err
+	}
+	m := &Machine{
+		board:    newBoard(parts, &firmware.roms, o.Reference),
+		model:    o.Model,
+		firmware: firmware,
+		exitPort: o.ExitPort,
+	}
+	m.board.powerOn()
+	m.past.begin(m.board)
+	return m, nil
+}
+
+// Info implements [machines.Machine].
+func (m *Machine) Info() machines.Info {
+	return machines.Info{
+		Model:     string(m.model),
+		CPU:       "6502",
+		Firmware:  m.firmware.name,
+		ClockRate: int64(m.board.clockRate),
+		FrameRate: float64(m.board.clockRate) / float64(m.board.vic.FrameCycles()),
+		Origin:    0xC000,
+		Abilities: []machines.Ability{
+			machines.CanPicture, machines.CanPrompt, machines.CanClock, machines.CanMemory,
+			machines.CanRegisters, machines.CanLoad, machines.CanKeyboard, machines.CanJoystick,
+			machines.CanScreenText, machines.CanAudio, machines.CanHash,
+		},
+	}
+}
+
+// Reset implements [machines.Machine]. It also lets go of keys and joysticks, and
+// drops what was still to be typed.
+func (m *Machine) Reset(context.Context) error {
+	m.reset()
+	return nil
+}
+
+func (m *Machine) reset() {
+	m.change((*board).powerOn)
+	m.console, m.typist, m.exited = console{}, typist{}, false
+}
+
+// Close implements [machines.Machine]. A machine holds nothing but memory.
+func (m *Machine) Close() error { return nil }
+
+// Now implements [machines.Clock].
+func (m *Machine) Now() machines.Time {
+	cycles := m.board.now()
+	return machines.Time{Cycles: cycles, Frames: cycles / m.board.vic.FrameCycles()}
+}
+
+// SetExitPort changes [Options.ExitPort].
+func (m *Machine) SetExitPort(on bool) { m.exitPort = on }
+
+// StateHash implements [machines.Hasher].
+func (m *Machine) StateHash() string {
+	b := m.board.appendState(make([]byte, 0, 70<<10))
+	b = append(state.Append(b, m.typist.fields), m.Untyped()...)
+	sum := sha256.Sum256(b)
+	return hex.EncodeToString(sum[:8])
+}

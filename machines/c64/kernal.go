@@ -1,0 +1,107 @@
+package c64
+
+import (
+	"bytes"
+	"encoding/binary"
+
+	"github.com/vblank-emu/vblank/machines"
+)
+
+// landmarks are the addresses at which the CPU gives away what the system is doing.
+// Watching them changes nothing in the machine.
+type landmarks struct {
+	print     uint16 // the character in A goes to the screen
+	waitKey   uint16 // on every turn of the editor's wait for a key
+	coldStart uint16 // the banner follows
+	ready     uint16 // "READY." follows
+	readLine  uint16 // the JSR that reads a command
+}
+
+// The built-in firmware keeps the original's landmarks.
+var (
+	commodoreLandmarks = landmarks{print: 0xE716, waitKey: 0xE5CD, coldStart: 0xE394, ready: 0xA474, readLine: 0xA483}
+	openLandmarks      = commodoreLandmarks
+)
+
+const jsrSize = 3
+
+// Variables that every firmware has.
+const (
+	programEnd = 0x2D // then the ends of the variables and the arrays
+	loadEnd    = 0xAE
+	keyCount   = 0xC6
+	screenLine = 0xD1
+	quoteMode  = 0xD4
+	lineLength = 0xD5
+	keyBuffer  = 0x0277
+	keyLimit   = 0x0289
+)
+
+// watchLandmarks sets the CPU's breakpoints for a run. The wait for a key is a tight
+// loop, so it is watched only when that can end the run.
+func (m *Machine) watchLandmarks(idle bool) {
+	l, cpu := m.firmware.landmarks, m.board.cpu
+	for _, a := range [...]uint16{l.print, l.coldStart, l.ready, l.readLine, l.readLine + jsrSize} {
+		cpu.SetBreakpoint(a, true)
+	}
+	cpu.SetBreakpoint(l.waitKey, idle)
+}
+
+// running reports whether the CPU is about to run the firmware's code: from ROM,
+// or from a copy that a program has put in the RAM beneath.
+func (s *system) running(b *board) bool {
+	const compared = 6
+	pc, rom := b.cpu.PC, s.roms.basic[:]
+	if pc >= 0xE000 {
+		rom = s.roms.kernal[:]
+	}
+	page := b.cpu.ReadPages[pc>>8]
+	return page != nil && bytes.HasPrefix(rom[pc%romSize:], page[byte(pc):min(int(byte(pc))+compared, len(page))])
+}
+
+// passLandmark notes the CPU's arrival at a breakpoint.
+func (m *Machine) passLandmark() {
+	if !m.firmware.running(m.board) {
+		return
+	}
+	switch l := m.firmware.landmarks; m.board.cpu.PC {
+	case l.print:
+		m.console.print(m.board.cpu.A, m.lowerCase())
+	case l.coldStart, l.ready, l.readLine:
+		m.console.mute()
+	case l.readLine + jsrSize:
+		m.console.muted = false
+	}
+}
+
+// waiting says whether the system waits at its prompt or for input.
+func (s *system) waiting(b *board) (machines.Reason, bool) {
+	if b.cpu.PC != s.waitKey || b.ram[keyCount] != 0 || !s.running(b) {
+		return "", false
+	}
+	const depth = 16 // the editor is no further than this from whoever asked for the line
+	stack := b.ram[0x101+int(b.cpu.S) : 0x200]
+	var caller [2]byte
+	binary.LittleEndian.PutUint16(caller[:], s.readLine+jsrSize-1)
+	if bytes.Contains(stack[:min(len(stack), depth)], caller[:]) {
+		return machines.Prompt, true
+	}
+	return machines.Input, true
+}
+
+func (m *Machine) keyBufferFull() bool {
+	b := m.board
+	return b.banks[0xE] == kernalBank && b.ram[keyCount] == b.ram[keyLimit] && b.ram[keyCount] != 0
+}
+
+// onEmptyLine reports whether a command entered now would stand alone.
+func (m *Machine) onEmptyLine() bool {
+	ram := &m.board.ram
+	line := ram[binary.LittleEndian.Uint16(ram[screenLine:]):]
+	for _, code := range line[:min(len(line), int(ram[lineLength])+1)] {
+		if code&0x7F != ' ' {
+			return false
+		}
+	}
+	return ram[quoteMode] == 0
+}

@@ -1,0 +1,153 @@
+package c64
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/vblank-emu/vblank/internal/chips/cia"
+	"github.com/vblank-emu/vblank/machines"
+)
+
+// A key is a place in the matrix: eight times its line of port A, plus its line of
+// port B.
+type key uint8
+
+var keyNames = [64]string{
+	"DEL", "RETURN", "RIGHT", "F7", "F1", "F3", "F5", "DOWN",
+	"3", "W", "A", "4", "Z", "S", "E", "SHIFT",
+	"5", "R", "D", "6", "C", "F", "T", "X",
+	"7", "Y", "G", "8", "B", "H", "U", "V",
+	"9", "I", "J", "0", "M", "K", "O", "N",
+	"+", "P", "L", "-", ".", ":", "@", ",",
+	"POUND", "*", ";", "HOME", "RIGHT_SHIFT", "=", "UP_ARROW", "/",
+	"1", "LEFT_ARROW", "CTRL", "2", "SPACE", "COMMODORE", "Q", "RUN_STOP",
+}
+
+// restoreKey is not in the matrix. It is wired to NMI.
+const restoreKey = "RESTORE"
+
+// shiftedKeys are named for what SHIFT makes of another key.
+var shiftedKeys = [][2]string{
+	{"LEFT", "RIGHT"}, {"UP", "DOWN"}, {"F2", "F1"}, {"F4", "F3"}, {"F6", "F5"}, {"F8", "F7"},
+	{"CLR", "HOME"}, {"INST", "DEL"},
+}
+
+var keyAliases = strings.NewReplacer("/STOP", "_STOP", "CURSOR_", "", "CRSR_", "")
+
+var otherKeyNames = map[string]string{
+	"ENTER": "RETURN", "DELETE": "DEL", "BACKSPACE": "DEL", " ": "SPACE", "CONTROL": "CTRL",
+	"LEFT_SHIFT": "SHIFT", "LSHIFT": "SHIFT", "RSHIFT": "RIGHT_SHIFT", "CBM": "COMMODORE", "C=": "COMMODORE",
+	"STOP": "RUN_STOP", "RUNSTOP": "RUN_STOP", "£": "POUND", "↑": "UP_ARROW", "^": "UP_ARROW", "←": "LEFT_ARROW",
+	"PLUS": "+", "MINUS": "-", "PERIOD": ".", "COLON": ":", "AT": "@", "COMMA": ",",
+	"ASTERISK": "*", "SEMICOLON": ";", "EQUALS": "=", "SLASH": "/",
+}
+
+// A matrix is a set of keys: for each line of port A, the lines of port B.
+type matrix [8]byte
+
+func (m *matrix) set(k key, down bool) {
+	m[k>>3] &^= 1 << (k & 7)
+	if down {
+		m[k>>3] |= 1 << (k & 7)
+	}
+}
+
+// chord returns the keys that go by a name from keyNames or shiftedKeys.
+func chord(name string) (keys []key, ok bool) {
+	for _, shifted := range shiftedKeys {
+		if name == shifted[0] {
+			keys, name = []key{keyNamed("RIGHT_SHIFT")}, shifted[1]
+			break
+		}
+	}
+	return append(keys, keyNamed(name)), slices.Contains(keyNames[:], name)
+}
+
+func keyNamed(name string) key { return key(slices.Index(keyNames[:], name)) }
+
+// input is the switches on CIA 1's ports.
+type input struct {
+	// The typist has keys of its own, so that it never lets go of one that the user holds.
+	held, typed matrix
+	sticks      [2]machines.Stick
+	restore     bool
+}
+
+// pull returns the levels on the ports once closed switches have pulled them low. A
+// key joins two lines whichever way the current flows, so three keys can fake a fourth.
+func (in *input) pull(pins cia.Pins) cia.Pins {
+	pins.A &^= byte(in.sticks[1])
+	pins.B &^= byte(in.sticks[0])
+	if in.held == (matrix{}) && in.typed == (matrix{}) {
+		return pins
+	}
+	for {
+		before := pins
+		for line := range 8 {
+			if keys := in.held[line] | in.typed[line]; pins.A>>line&1 == 0 || keys&^pins.B != 0 {
+				pins.A &^= 1 << line
+				pins.B &^= keys
+			}
+		}
+		if pins == before {
+			return pins
+		}
+	}
+}
+
+func (b *board) setInput(in input) {
+	const restorePulse = 27 // cycles; a monostable makes it, however long the key is held
+	if in.restore && !b.input.restore {
+		b.restoreEnds = b.cpu.Cycle + restorePulse
+		b.scheduleBoard()
+	}
+	b.input = in
+	b.penChanged(b.now())
+}
+
+func (m *Machine) setInput(in input) { m.record(change{input: in}) }
+
+// Keys implements [machines.Keyboard].
+func (m *Machine) Keys() []string {
+	names := append(slices.Clone(keyNames[:]), restoreKey)
+	for _, shifted := range shiftedKeys {
+		names = append(names, shifted[0])
+	}
+	slices.Sort(names)
+	return names
+}
+
+// SetKey implements [machines.Keyboard]. A name such as UP or F2 stands for a key
+// together with the right SHIFT.
+func (m *Machine) SetKey(_ context.Context, name string, down bool) error {
+	upper := keyAliases.Replace(strings.ToUpper(name))
+	if other, ok := otherKeyNames[upper]; ok {
+		upper = other
+	}
+	in := m.board.input
+	switch keys, ok := chord(upper); {
+	case ok:
+		for _, k := range keys {
+			in.held.set(k, down)
+		}
+	case upper == restoreKey:
+		in.restore = down
+	default:
+		return fmt.Errorf("a C64 has no key %q: its keys are %s", name, strings.Join(m.Keys(), " "))
+	}
+	m.setInput(in)
+	return nil
+}
+
+// SetJoystick implements [machines.Joysticks]. Most games read port 2.
+func (m *Machine) SetJoystick(_ context.Context, port int, held machines.Stick) error {
+	in := m.board.input
+	if port < 1 || port > len(in.sticks) {
+		return fmt.Errorf("a C64 has no joystick port %d: choose 1 or 2", port)
+	}
+	in.sticks[port-1] = held & (machines.Fire<<1 - 1)
+	m.setInput(in)
+	return nil
+}

@@ -1,0 +1,165 @@
+package c64
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/vblank-emu/vblank/internal/media/crt"
+	"github.com/vblank-emu/vblank/internal/media/prg"
+	"github.com/vblank-emu/vblank/machines"
+)
+
+// A program is one that has been checked and is sure to load.
+type program struct {
+	machines.Loaded
+	cartridge *cartridge
+	segments  []machines.Segment
+	basic     bool   // it starts with RUN
+	basicEnd  uint16 // where its variables begin
+}
+
+// Load implements [machines.Loader]. It takes PRG and P00 files, which go to RAM
+// whatever is banked in, and CRT files. Putting a cartridge in resets the machine.
+func (m *Machine) Load(_ context.Context, source machines.Program) (machines.Loaded, error) {
+	p, err := parseProgram(source)
+	if err != nil {
+		return machines.Loaded{}, fmt.Errorf("%s: %w", source.Name, err)
+	}
+	m.load(p)
+	return p.Loaded, nil
+}
+
+// Start implements [machines.Loader]. It enters RUN or SYS at the prompt, so a
+// program may end with RTS. If it has to reset the machine, it takes any cartridge out.
+func (m *Machine) Start(ctx context.Context, source machines.Program) (machines.Loaded, error) {
+	p, err := parseProgram(source)
+	if err != nil {
+		return machines.Loaded{}, fmt.Errorf("%s: %w", source.Name, err)
+	}
+	if p.cartridge != nil {
+		m.load(p)
+		return p.Loaded, nil
+	}
+	if err := m.reachPrompt(context.WithoutCancel(ctx)); err != nil {
+		return machines.Loaded{}, err
+	}
+	m.load(p)
+	switch {
+	case p.basic:
+		m.enter("RUN")
+	case p.Format == "prg" && p.Address <= lastVector && p.End > firstVector:
+		// It has taken over a vector, to be called once LOAD is done.
+		m.change(func(b *board) { b.cpu.Jump(m.firmware.ready) })
+	default:
+		m.enter(fmt.Sprint("SYS", p.Entry))
+	}
+	return p.Loaded, nil
+}
+
+// The system's vectors in RAM.
+const firstVector, lastVector = 0x0300, 0x0333
+
+// reachPrompt leaves the machine at an empty command line.
+func (m *Machine) reachPrompt(ctx context.Context) error {
+	const bootFrames = 300 // the original spends half of them testing RAM
+	if m.atRest() {
+		stop, err := m.Run(ctx, machines.Limit{Idle: true, Frames: 1})
+		if err != nil || stop.Reason == machines.Prompt && m.onEmptyLine() {
+			return err
+		}
+	}
+	m.change(func(b *board) { b.cartridge = nil })
+	m.reset()
+	stop, err := m.Run(ctx, machines.Limit{Idle: true, Frames: bootFrames})
+	if err == nil && stop.Reason != machines.Prompt {
+		err = fmt.Errorf("the %s firmware did not reach its prompt", m.firmware.name)
+	}
+	return err
+}
+
+// enter puts a command in the keyboard buffer, which holds ten characters.
+func (m *Machine) enter(command string) {
+	m.change(func(b *board) {
+		b.ram[keyCount] = byte(copy(b.ram[keyBuffer:], command+"\r"))
+	})
+}
+
+func (m *Machine) load(p program) {
+	if p.cartridge != nil {
+		m.change(func(b *board) { b.cartridge = p.cartridge })
+		m.reset()
+		return
+	}
+	m.change(func(b *board) {
+		for _, s := range p.segments {
+			b.fillRAM(uint16(s.Address), s.Data)
+		}
+		if !p.basic {
+			return
+		}
+		for _, pointer := range [...]int{programEnd, programEnd + 2, programEnd + 4, loadEnd} {
+			binary.LittleEndian.PutUint16(b.ram[pointer:], p.basicEnd)
+		}
+	})
+}
+
+func parseProgram(source machines.Program) (program, error) {
+	p := program{Loaded: machines.Loaded{Format: "code", Entry: source.Entry}}
+	switch {
+	case len(source.Segments) > 0:
+		for _, s := range source.Segments {
+			if uint64(s.Address)+uint64(len(s.Data)) > 1<<16 {
+				return p, fmt.Errorf("%d bytes at $%04X run past the end of memory at $FFFF", len(s.Data), s.Address)
+			}
+			if len(s.Data) > 0 {
+				p.segments = append(p.segments, machines.Segment{Address: s.Address, Data: slices.Clone(s.Data)})
+			}
+		}
+	case crt.Is(source.File) || strings.EqualFold(path.Ext(source.Name), ".crt"):
+		return parseCartridge(source.File)
+	default:
+		address, data, err := prg.Parse(source.File)
+		if err != nil {
+			return p, err
+		}
+		p.Format, p.Entry = "prg", uint32(address)
+		p.segments = []machines.Segment{{Address: uint32(address), Data: slices.Clone(data)}}
+	}
+	if len(p.segments) == 0 {
+		return p, errors.New("the program is empty")
+	}
+	if p.Entry > 0xFFFF {
+		return p, fmt.Errorf("the entry $%X is past the end of memory at $FFFF", p.Entry)
+	}
+	p.Address = p.segments[0].Address
+	for _, s := range p.segments {
+		p.Address, p.End = min(p.Address, s.Address), max(p.End, s.Address+uint32(len(s.Data)))
+	}
+	err := p.findStart()
+	return p, err
+}
+
+func parseCartridge(file []byte) (program, error) {
+	image, err := crt.Parse(file)
+	if err != nil {
+		return program{}, err
+	}
+	c, err := newCartridge(image)
+	if err != nil {
+		return program{}, err
+	}
+	p := program{cartridge: c, Loaded: machines.Loaded{Format: "crt", Address: 0xFFFF}}
+	for _, chip := range image.Chips {
+		p.Address, p.End = min(p.Address, uint32(chip.Address)), max(p.End, uint32(chip.Address)+uint32(len(chip.Data)))
+	}
+	p.Entry = uint32(binary.LittleEndian.Uint16(c.low[:]))
+	if c.ultimax() {
+		p.Entry = uint32(binary.LittleEndian.Uint16(c.high[0xFFFC%romSize:]))
+	}
+	return p, nil
+}

@@ -1,0 +1,143 @@
+package c64
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/vblank-emu/vblank/machines"
+	"github.com/vblank-emu/vblank/machines/internal/regs6502"
+)
+
+// The spaces.
+const (
+	cpuSpace = "cpu"
+	ramSpace = "ram"
+	romSpace = "rom"
+	ioSpace  = "io"
+	vicSpace = "vic"
+)
+
+// Spaces implements [machines.Memory].
+func (m *Machine) Spaces() []machines.Space {
+	return []machines.Space{
+		{Name: cpuSpace, Size: 1 << 16, Description: "what the CPU sees now"},
+		{Name: ramSpace, Size: 1 << 16, Description: "RAM, also under the ROMs and I/O"},
+		{Name: romSpace, Size: 1 << 16, Description: "BASIC, the character set and the KERNAL, with RAM between; read-only"},
+		{Name: ioSpace, Size: 1 << 16, Description: "the chips and colour RAM at $D000, whatever is banked in, with RAM around"},
+		{Name: vicSpace, Size: 1 << 14, Description: "the 16 KiB that the VIC-II sees now; read-only"},
+	}
+}
+
+// view checks a request, and returns the space's proper name.
+func (m *Machine) view(name string, address uint32, length int) (string, error) {
+	var names []string
+	for _, space := range m.Spaces() {
+		if names = append(names, space.Name); name != "" && !strings.EqualFold(name, space.Name) {
+			continue
+		}
+		if uint64(address)+uint64(length) > uint64(space.Size) {
+			return "", fmt.Errorf("%d bytes at $%04X run past the end of the %s space at $%04X", length, address, space.Name, space.Size-1)
+		}
+		return space.Name, nil
+	}
+	return "", fmt.Errorf("a C64 has no memory space %q: choose %s", name, strings.Join(names, ", "))
+}
+
+// locate returns the bank that a space has at an address, and the address in it.
+func (b *board) locate(space string, a uint16) (bank, uint16) {
+	switch {
+	case space == cpuSpace:
+		return b.banks[a>>12], a
+	case space == romSpace:
+		return decode(loram|hiram, false, false)[a>>12], a
+	case space == ioSpace && a>>12 == 0xD:
+		return ioBank, a
+	case space == vicSpace:
+		a |= uint16(b.videoBank()) << 14
+		return b.videoSees(int(a >> 12)), a
+	}
+	return ramBank, a
+}
+
+// ReadMemory implements [machines.Memory].
+func (m *Machine) ReadMemory(_ context.Context, space string, address uint32, buf []byte) (string, error) {
+	b := m.board
+	space, err := m.view(space, address, len(buf))
+	if err != nil {
+		return "", err
+	}
+	var names []string
+	for len(buf) > 0 {
+		k, a := b.locate(space, uint16(address))
+		part := buf[:min(len(buf), 0x1000-int(a&0xFFF))]
+		if memory := b.blockOf(k, int(a>>12)); memory != nil {
+			copy(part, memory[a&0xFFF:])
+		} else {
+			for i := range part {
+				part[i] = b.peekIO(a + uint16(i))
+			}
+		}
+		if a < portSize && space != cpuSpace {
+			copy(part, b.underPort[a:])
+		}
+		if !slices.Contains(names, k.String()) {
+			names = append(names, k.String())
+		}
+		buf, address = buf[len(part):], address+uint32(len(part))
+	}
+	return strings.Join(names, "+"), nil
+}
+
+// WriteMemory implements [machines.Memory]. In the cpu space, what is written to a
+// ROM goes to the RAM beneath.
+func (m *Machine) WriteMemory(_ context.Context, space string, address uint32, data []byte) error {
+	space, err := m.view(space, address, len(data))
+	if err != nil {
+		return err
+	}
+	if space == romSpace || space == vicSpace {
+		return errors.New("the " + space + " space is read-only: write to ram instead")
+	}
+	data = slices.Clone(data)
+	m.change(func(b *board) {
+		for i, v := range data {
+			switch k, a := b.locate(space, uint16(address)+uint16(i)); {
+			case space == cpuSpace:
+				b.store(a, v, b.now())
+			case k == ioBank:
+				b.writeIO(a, v, b.now())
+			default:
+				b.fillRAM(a, data[i:i+1])
+			}
+		}
+	})
+	return nil
+}
+
+// fillRAM stores bytes past the PLA, on a board that is in sync.
+func (b *board) fillRAM(a uint16, data []byte) {
+	b.swapPortBytes()
+	copy(b.ram[a:], data)
+	b.swapPortBytes()
+}
+
+// Registers implements [machines.Processor].
+func (m *Machine) Registers(context.Context) (machines.Registers, error) {
+	return regs6502.Get(&m.board.cpu.State), nil
+}
+
+// SetRegisters implements [machines.Processor].
+func (m *Machine) SetRegisters(_ context.Context, regs machines.Registers) error {
+	state, err := regs6502.With(m.board.cpu.State, regs)
+	if err != nil {
+		return err
+	}
+	if state.PC != m.board.cpu.PC {
+		m.console.muted, m.exited = false, false // whatever runs now is not the system's prompt
+	}
+	m.change(func(b *board) { b.cpu.State = state })
+	return nil
+}

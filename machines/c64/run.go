@@ -1,0 +1,105 @@
+package c64
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/vblank-emu/vblank/machines"
+)
+
+// Run implements [machines.Machine].
+func (m *Machine) Run(ctx context.Context, limit machines.Limit) (machines.Stop, error) {
+	b := m.board
+	for _, a := range limit.Addresses {
+		if a > 0xFFFF {
+			return machines.Stop{}, fmt.Errorf("$%X is past the end of memory at $FFFF", a)
+		}
+	}
+	m.watchLandmarks(limit.Idle)
+	for _, a := range limit.Addresses {
+		b.cpu.SetBreakpoint(uint16(a), true)
+	}
+	b.vic.SetDrawing(limit.EveryFrame)
+
+	reason, err := m.run(ctx, limit)
+
+	b.syncAll()
+	for _, a := range limit.Addresses {
+		b.cpu.SetBreakpoint(uint16(a), false)
+	}
+	stop := machines.Stop{Reason: reason, Output: m.console.take(), Beam: new(machines.Beam)}
+	stop.Beam.Line, stop.Beam.Cycle = b.vic.Beam(b.cpu.Cycle)
+	if m.exited = reason == machines.Exit; m.exited {
+		stop.ExitCode = b.exitCode
+	}
+	return stop, err
+}
+
+func (m *Machine) run(ctx context.Context, limit machines.Limit) (machines.Reason, error) {
+	b := m.board
+	end, endReason := m.endOf(limit)
+	for {
+		if b.cpu.Halted() {
+			return machines.Halted, nil
+		}
+		if limit.Idle && m.typist.next == 0 {
+			if reason, ok := m.firmware.waiting(b); ok {
+				return reason, nil
+			}
+		}
+		now := b.now()
+		if now >= end {
+			return endReason, nil
+		}
+		if now >= m.past.due {
+			if err := ctx.Err(); err != nil {
+				return "", err
+			}
+			m.past.mark(b)
+		}
+		until := min(end, m.past.due)
+		if m.typist.next != 0 {
+			if now >= m.typist.next {
+				m.typeNext()
+				continue
+			}
+			until = min(until, m.typist.next)
+		}
+
+		b.exitCode = noExit
+		if b.cpu.Run(until + 1) {
+			m.passLandmark()
+			if slices.Contains(limit.Addresses, uint32(b.cpu.PC)) && !m.exiting() {
+				return machines.Address, nil
+			}
+		}
+		if m.exiting() {
+			return machines.Exit, nil
+		}
+	}
+}
+
+func (m *Machine) exiting() bool { return m.exitPort && m.board.exitCode != noExit }
+
+// endOf returns the cycle at which a run has lasted as long as it may.
+func (m *Machine) endOf(limit machines.Limit) (int64, machines.Reason) {
+	const longest = never / 2 // which keeps sums in range
+	now, frame := m.board.now(), m.board.vic.FrameCycles()
+	end, reason := int64(longest), machines.Cycles
+	if limit.Cycles > 0 {
+		end = now + min(limit.Cycles, longest)
+	}
+	if at := (now/frame + min(limit.Frames, longest/frame)) * frame; limit.Frames > 0 && at <= end {
+		end, reason = at, machines.Frames
+	}
+	return end, reason
+}
+
+// runTo runs the bare board, with nobody watching, until a cycle has run.
+func (b *board) runTo(cycle int64) {
+	for b.now() < cycle {
+		b.cpu.Run(cycle + 1)
+	}
+	b.syncAll()
+}

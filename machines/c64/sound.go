@@ -1,0 +1,34 @@
+package c64
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/vblank-emu/vblank/audio"
+	"github.com/vblank-emu/vblank/audio/sid"
+)
+
+// StartRecording implements [machines.Speaker]. The sound is mono.
+func (m *Machine) StartRecording(_ context.Context, rate int) error {
+	const lowest, highest = 8_000, 192_000
+	if rate < lowest || rate > highest {
+		return fmt.Errorf("cannot record at %d samples a second: choose from %d to %d", rate, lowest, highest)
+	}
+	m.board.sound = sid.NewRecorder(m.board.clockRate, rate)
+	return nil
+}
+
+// Recorded implements [machines.Speaker].
+func (m *Machine) Recorded(context.Context) (audio.Clip, error) {
+	if m.board.sound == nil {
+		return audio.Clip{}, errors.New("no recording has been started")
+	}
+	return m.board.sound.Take(), nil
+}
+
+// StopRecording implements [machines.Speaker].
+func (m *Machine) StopRecording(context.Context) error {
+	m.board.sound = nil
+	return nil
+}
