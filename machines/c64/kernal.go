@@ -10,38 +10,46 @@ import (
 // landmarks are the addresses at which the CPU gives away what the system is doing.
 // Watching them changes nothing in the machine.
 type landmarks struct {
-	print     uint16 // the character in A goes to the screen
-	waitKey   uint16 // on every turn of the editor's wait for a key
-	coldStart uint16 // the banner follows
-	ready     uint16 // "READY." follows
-	readLine  uint16 // the JSR that reads a command
+	print      uint16 // the character in A goes to the screen
+	anyDevice  bool   // or rather, to the output device
+	waitKey    uint16 // on every turn of the editor's wait for a key
+	coldStart  uint16 // the banner follows
+	ready      uint16 // "READY." follows
+	getCommand uint16 // the JSR that waits for a command
+	gotCommand uint16 // the command has been echoed, and is about to run
 }
 
-// The built-in firmware keeps the original's landmarks.
 var (
-	commodoreLandmarks = landmarks{print: 0xE716, waitKey: 0xE5CD, coldStart: 0xE394, ready: 0xA474, readLine: 0xA483}
-	openLandmarks      = commodoreLandmarks
+	// The built-in firmware keeps the original's.
+	commodoreLandmarks = landmarks{
+		print: 0xE716, waitKey: 0xE5CD, coldStart: 0xE394, ready: 0xA474, getCommand: 0xA483, gotCommand: 0xA486,
+	}
+	// These hold for Debian's build, the only one whose checksum is known.
+	openLandmarks = landmarks{
+		print: 0xF1CA, anyDevice: true, waitKey: 0xF65E, coldStart: 0xE394, ready: 0xAC05, getCommand: 0xAC13, gotCommand: 0xAC4C,
+	}
 )
 
-const jsrSize = 3
+const screenDevice = 3
 
 // Variables that every firmware has.
 const (
-	programEnd = 0x2D // then the ends of the variables and the arrays
-	loadEnd    = 0xAE
-	keyCount   = 0xC6
-	screenLine = 0xD1
-	quoteMode  = 0xD4
-	lineLength = 0xD5
-	keyBuffer  = 0x0277
-	keyLimit   = 0x0289
+	programEnd   = 0x2D // then the ends of the variables and the arrays
+	outputDevice = 0x9A
+	loadEnd      = 0xAE
+	keyCount     = 0xC6
+	screenLine   = 0xD1
+	quoteMode    = 0xD4
+	lineLength   = 0xD5
+	keyBuffer    = 0x0277
+	keyLimit     = 0x0289
 )
 
 // watchLandmarks sets the CPU's breakpoints for a run. The wait for a key is a tight
 // loop, so it is watched only when that can end the run.
 func (m *Machine) watchLandmarks(idle bool) {
 	l, cpu := m.firmware.landmarks, m.board.cpu
-	for _, a := range [...]uint16{l.print, l.coldStart, l.ready, l.readLine, l.readLine + jsrSize} {
+	for _, a := range [...]uint16{l.print, l.coldStart, l.ready, l.getCommand, l.gotCommand} {
 		cpu.SetBreakpoint(a, true)
 	}
 	cpu.SetBreakpoint(l.waitKey, idle)
@@ -66,10 +74,12 @@ func (m *Machine) passLandmark() {
 	}
 	switch l := m.firmware.landmarks; m.board.cpu.PC {
 	case l.print:
-		m.console.print(m.board.cpu.A, m.lowerCase())
-	case l.coldStart, l.ready, l.readLine:
+		if !l.anyDevice || m.board.ram[outputDevice] == screenDevice {
+			m.console.print(m.board.cpu.A, m.lowerCase())
+		}
+	case l.coldStart, l.ready, l.getCommand:
 		m.console.mute()
-	case l.readLine + jsrSize:
+	case l.gotCommand:
 		m.console.muted = false
 	}
 }
@@ -82,7 +92,7 @@ func (s *system) waiting(b *board) (machines.Reason, bool) {
 	const depth = 16 // the editor is no further than this from whoever asked for the line
 	stack := b.ram[0x101+int(b.cpu.S) : 0x200]
 	var caller [2]byte
-	binary.LittleEndian.PutUint16(caller[:], s.readLine+jsrSize-1)
+	binary.LittleEndian.PutUint16(caller[:], s.getCommand+2) // as JSR pushes it
 	if bytes.Contains(stack[:min(len(stack), depth)], caller[:]) {
 		return machines.Prompt, true
 	}
