@@ -38,7 +38,7 @@ func newAsmCommand() *cobra.Command {
 func (f *asmFlags) run(cmd *cobra.Command, path string) error {
 	if f.format == "" {
 		f.format = "prg"
-		if slices.Contains([]string{"bin", "raw", "rom"}, sniff.Ext(f.output)) {
+		if sniff.RawName(f.output) {
 			f.format = "raw"
 		}
 	}

@@ -1,14 +1,19 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
+	"github.com/vblank-emu/vblank/internal/atomicfile"
 	"github.com/vblank-emu/vblank/internal/roms"
+	"github.com/vblank-emu/vblank/machines/c64"
 	"github.com/vblank-emu/vblank/machines/catalog"
 )
 
@@ -30,6 +35,7 @@ them. They are known by checksum, so their names do not matter.`,
 		&cobra.Command{Use: "list", Short: "List the known ROMs, and where each was found", Args: cobra.NoArgs, RunE: listROMs},
 		&cobra.Command{Use: "import PATH...", Short: "Copy the known ROMs out of files, folders or zips", Args: cobra.MinimumNArgs(1), RunE: importROMs},
 		&cobra.Command{Use: "install [MODEL]", Short: "Say how to get the ROMs that a model can use", Args: cobra.MaximumNArgs(1), RunE: installROMs},
+		newExportCommand(),
 	)
 	return cmd
 }
@@ -75,4 +81,43 @@ open-roms  A free replacement. On Debian and Ubuntu: apt install open-roms
            Then run with: --set firmware=open-roms
 `, model.Name, strings.Join(missing, ", "))
 	return err
+}
+
+func newExportCommand() *cobra.Command {
+	var overwrite bool
+	cmd := &cobra.Command{
+		Use:   "export FOLDER",
+		Short: "Write the C64's built-in firmware, for use in other emulators",
+		Args:  oneArgument,
+		RunE:  func(cmd *cobra.Command, args []string) error { return exportROMs(cmd, args[0], overwrite) },
+	}
+	cmd.Flags().BoolVar(&overwrite, "overwrite", false, "replace other files of the same names")
+	return cmd
+}
+
+func exportROMs(cmd *cobra.Command, folder string, overwrite bool) error {
+	builtin := c64.BuiltinROMs()
+	files := []struct {
+		path string
+		data []byte
+	}{
+		{filepath.Join(folder, "kernal.bin"), builtin.Kernal},
+		{filepath.Join(folder, "basic.bin"), builtin.Basic},
+		{filepath.Join(folder, "chargen.bin"), builtin.Chargen},
+	}
+	for _, f := range files { // original ROMs often have these very names
+		if old, err := os.ReadFile(f.path); err == nil && !overwrite && !bytes.Equal(old, f.data) {
+			return fmt.Errorf("%s is there already, and is different: name another folder, or add --overwrite", f.path)
+		}
+	}
+	if err := os.MkdirAll(folder, 0o777); err != nil {
+		return err
+	}
+	for _, f := range files {
+		if err := atomicfile.Write(f.path, f.data); err != nil {
+			return err
+		}
+		fmt.Fprintln(cmd.OutOrStdout(), f.path)
+	}
+	return nil
 }

@@ -222,9 +222,8 @@ func (f *runFlags) writeFiles(ctx context.Context, s *session.Session, stop sess
 	if f.screenshot == "" {
 		return nil
 	}
-	// A program that ends in mid-frame has its last work in no picture yet.
-	if stop.Reason != machines.Frames && stop.Reason != machines.Cycles && stop.Reason != machines.Timeout {
-		if _, err := s.Machine().Run(ctx, machines.Limit{Frames: 2}); err != nil {
+	if stop.Reason == machines.Text { // it may have been printed behind the beam
+		if _, err := s.Machine().Run(ctx, machines.Limit{Frames: 1}); err != nil {
 			return err
 		}
 	}

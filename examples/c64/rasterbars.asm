@@ -95,6 +95,7 @@ steady  txs                     ; forget the second interrupt
 +       +wait 63 + 52
 
 ; Each pair of stores lands in the horizontal blank before its line.
+bars
 !for .line, 0, LINES - 1 {
         lda colours + .line
         sta BORDER

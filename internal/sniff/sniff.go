@@ -17,11 +17,11 @@ const (
 	Basic
 )
 
-// Of returns the kind of a file. The content decides between text and binary,
-// and the name only helps to tell one language from the other.
+// Of returns the kind of a file. The content decides where it can: a few bytes
+// of code may look like text, and one language like another.
 func Of(name string, data []byte) Kind {
 	switch {
-	case !isText(data):
+	case RawName(name), !isText(data):
 		return Binary
 	case Ext(name) == "bas", !SourceName(name) && numbered(data):
 		return Basic
@@ -41,6 +41,12 @@ func SourceName(name string) bool {
 		return true
 	}
 	return false
+}
+
+// RawName reports whether a name is that of bytes with no format.
+func RawName(name string) bool {
+	ext := Ext(name)
+	return ext == "bin" || ext == "raw" || ext == "rom"
 }
 
 // ProgramName reports whether a name is that of a binary program or a medium.

@@ -41,7 +41,7 @@ type Option struct {
 
 // Models lists every model, the default first.
 func Models() []Model {
-	return slices.Concat(bareModels())
+	return slices.Concat(c64Models(), bareModels())
 }
 
 // Lookup finds a model by its name, in either case.

@@ -87,6 +87,8 @@ func (s *Session) prepare(ctx context.Context, p Program) (machines.Program, *Co
 	case p.Address != "":
 		program, err := s.prepareRaw(ctx, p)
 		return program, nil, err
+	case sniff.Medium(p.Path) != "":
+		return program, nil, fmt.Errorf("%s is a %s, which model %s does not take: give a program file or source", p.Path, sniff.Medium(p.Path), s.info.Model)
 	case p.Entry != "":
 		return program, nil, fmt.Errorf("%s starts where its format says: an entry can be given only for source or raw code", p.name())
 	}

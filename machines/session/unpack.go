@@ -28,10 +28,10 @@ func (p Program) unpack() (Program, error) {
 			p, err = p.gunzip()
 		case bytes.HasPrefix(p.Data, []byte("PK\x03\x04")), bytes.HasPrefix(p.Data, []byte("PK\x05\x06")):
 			p, err = p.unzip()
-		case len(p.Data) > 0 && (sniff.Ext(p.Path) == "zip" || sniff.Ext(p.Path) == "gz") && !bytes.HasPrefix(p.Data, []byte{0x01, 0x08}):
-			// Browsers unpack a gzip and keep its name, so look at what is there.
-			p.Path, err = p.misnamed()
-			return p, err
+		case len(p.Data) > 0 && sniff.Ext(p.Path) == "zip":
+			return p, fmt.Errorf("%s is not a zip file: if it was downloaded, fetch it again", p.Path)
+		case len(p.Data) > 0 && sniff.Ext(p.Path) == "gz": // browsers unpack a gzip and keep its name
+			p.Path = strings.TrimSuffix(p.Path, filepath.Ext(p.Path))
 		default:
 			return p, nil
 		}
@@ -40,13 +40,6 @@ func (p Program) unpack() (Program, error) {
 		}
 	}
 	return p, fmt.Errorf("%s is packed %d times over: unpack it first", p.name(), maxWrappers)
-}
-
-func (p Program) misnamed() (string, error) {
-	if sniff.Ext(p.Path) == "zip" {
-		return p.Path, fmt.Errorf("%s is not a zip file: if it was downloaded, fetch it again", p.Path)
-	}
-	return strings.TrimSuffix(p.Path, filepath.Ext(p.Path)), nil
 }
 
 func (p Program) gunzip() (Program, error) {
@@ -116,7 +109,7 @@ func choose(zipName string, files []*zip.File) (*zip.File, error) {
 			programs = append(programs, f)
 		case sniff.SourceName(base), ext == "bas":
 			sources = append(sources, f)
-		case ext == "bin", ext == "zip", ext == "gz", ext == "" && base != "readme" && base != "license" && base != "makefile":
+		case sniff.RawName(base), ext == "zip", ext == "gz", ext == "" && base != "readme" && base != "license" && base != "makefile":
 			others = append(others, f)
 		}
 	}

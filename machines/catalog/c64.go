@@ -1,0 +1,55 @@
+package catalog
+
+import (
+	"github.com/vblank-emu/vblank/internal/roms"
+	"github.com/vblank-emu/vblank/machines"
+	"github.com/vblank-emu/vblank/machines/c64"
+)
+
+func c64Models() []Model {
+	return []Model{
+		c64Model(c64.PAL, "Commodore 64, PAL, with the 6581 SID and the old CIA", "6581", "old"),
+		c64Model(c64.NTSC, "Commodore 64, NTSC, with the 6581 SID and the old CIA", "6581", "old"),
+		c64Model(c64.C64C, "Commodore 64C, PAL, with the 8580 SID and the new CIA", "8580", "new"),
+	}
+}
+
+func c64Model(model c64.Model, description, sid, cia string) Model {
+	return Model{
+		Name:        string(model),
+		Description: description,
+		CPU:         "6502",
+		Origin:      0xC000,
+		Options: []Option{
+			{"firmware", "the ROMs; auto is original if you have them, else builtin", []string{"builtin", "original", "open-roms", "auto"}, "builtin"},
+			{"sid", "the sound chip", []string{"6581", "8580"}, sid},
+			{"cia", "the timer chips; the new one interrupts a cycle sooner", []string{"old", "new"}, cia},
+			exitPortOption("$D7FF"),
+		},
+		Abilities: []machines.Ability{
+			machines.CanPicture, machines.CanPrompt, machines.CanClock, machines.CanMemory, machines.CanRegisters, machines.CanLoad,
+			machines.CanKeyboard, machines.CanJoystick, machines.CanScreenText, machines.CanAudio, machines.CanHash,
+		},
+		build: func(o Options) (machines.Machine, error) {
+			m, err := c64.New(c64.Options{
+				Model:    model,
+				SID:      o["sid"],
+				CIA:      o["cia"],
+				Firmware: o["firmware"],
+				ExitPort: o["exit_port"] == "true",
+			})
+			if err != nil {
+				return nil, err
+			}
+			return m, nil
+		},
+		missingROMs: func() (missing []string) {
+			for _, id := range []roms.ID{roms.C64Kernal, roms.C64Basic, roms.C64Chargen} {
+				if _, err := roms.Find(id); err != nil {
+					missing = append(missing, string(id))
+				}
+			}
+			return missing
+		},
+	}
+}
