@@ -48,19 +48,19 @@ func (r Roots) Find(name string) (string, error) {
 			candidates = append(candidates, filepath.Join(root, name))
 		}
 	}
-	inside := false
+	escapes := len(r) == 0
 	for _, path := range candidates {
 		root, rel, ok := r.split(path)
 		if !ok {
+			escapes = true
 			continue
 		}
-		inside = true
 		if _, err := os.Lstat(filepath.Join(root, rel)); !errors.Is(err, fs.ErrNotExist) {
 			return path, nil
 		}
 	}
 	switch {
-	case !inside:
+	case escapes:
 		return "", r.outside(name)
 	case filepath.IsAbs(name):
 		return "", failure(name, fs.ErrNotExist)

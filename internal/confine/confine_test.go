@@ -69,6 +69,7 @@ func TestRefusesWhatLiesOutside(t *testing.T) {
 	for _, name := range []string{
 		"../workshop/own.txt",
 		"../workshop/absent.txt",
+		"to-shop/own.txt",
 		filepath.Join(base, "workshop/own.txt"),
 		filepath.Join(base, "work/to-shop/own.txt"),
 		filepath.Join(base, "work/to-shop/absent.txt"),
@@ -77,10 +78,8 @@ func TestRefusesWhatLiesOutside(t *testing.T) {
 			t.Errorf("Open(%q): %v; want ErrOutside", name, err)
 		}
 	}
-	for _, name := range []string{"to-shop/own.txt", "dangling"} {
-		if got, err := read(roots, name); err == nil {
-			t.Errorf("Open(%q) = %q; want an error", name, got)
-		}
+	if got, err := read(roots, "dangling"); err == nil {
+		t.Errorf("a link to nothing gave %q", got)
 	}
 	if _, err := read(nil, "confine.go"); !errors.Is(err, ErrOutside) {
 		t.Errorf("with no roots: %v; want ErrOutside", err)

@@ -23,7 +23,7 @@ type placeArgs struct {
 }
 
 type dialectArgs struct {
-	Dialect string `json:"dialect,omitempty" jsonschema:"acme, ca65, 64tass, dasm, kickass or beebasm; default: detected"`
+	Dialect string `json:"dialect,omitempty" jsonschema:"acme, ca65, 64tass, dasm, kickassembler, beebasm or plain; default: detected"`
 }
 
 // placed says where a program went.
