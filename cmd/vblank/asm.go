@@ -25,7 +25,7 @@ func newAsmCommand() *cobra.Command {
 		Use:     "asm FILE -o OUT",
 		Short:   "Assemble source to a PRG or raw bytes",
 		Example: "  vblank asm game.asm -o game.prg --symbols game.lbl",
-		Args:    oneArgument,
+		Args:    arguments(1, 1),
 		RunE:    func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
 	}
 	f.addFile(cmd)

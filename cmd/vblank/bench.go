@@ -36,7 +36,7 @@ Each --peer takes its turn in every window, so that all suffer the same noise. I
 command is split at spaces outside quotes and run without a shell. In it {file},
 {seconds}, {cycles} and {frames} are filled in. It must exit when the time is up.`,
 		Example: `  vblank bench demo.prg --peer 'vice=x64sc -console -warp +sound -limitcycles {cycles} -autostartprgmode 1 {file}'`,
-		Args:    cobra.MaximumNArgs(1),
+		Args:    arguments(0, 1),
 		RunE:    f.run,
 	}
 	f.addMachine(cmd)

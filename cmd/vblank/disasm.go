@@ -27,7 +27,7 @@ func newDisasmCommand() *cobra.Command {
 		Short: "Disassemble a program, or source with its symbols",
 		Example: `  vblank disasm game.prg
   vblank disasm kernal.bin --address 0xE000 --from 0xFCE2 --count 20`,
-		Args: oneArgument,
+		Args: arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
 	}
 	f.addFile(cmd)
@@ -65,7 +65,9 @@ func (f *disasmFlags) run(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return err
 	}
-	warn(cmd, loaded.Warnings)
+	if loaded.Format != "code" { // for that, the warnings are about running it
+		warn(cmd, loaded.Warnings)
+	}
 	spans := spansOf(loaded, s.Code())
 	if f.from != "" {
 		from, err := s.Address(ctx, f.from)

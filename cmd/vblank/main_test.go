@@ -142,6 +142,7 @@ func TestStatusesAndOutput(t *testing.T) {
 		{"roms import raw.bin", result{2, "", "raw.bin"}},
 		{"roms burn", result{2, "", "choose from list"}},
 		{"bench --peer vice", result{2, "", "NAME=COMMAND"}},
+		{"bench a b", result{2, "", `"b" is one argument too many`}},
 		{"walk", result{2, "", "walk"}},
 	} {
 		got := vblank(t.Context(), c.command)

@@ -92,12 +92,17 @@ func (f *programFlags) machine(p session.Program) (model string, options catalog
 	return model, catalog.AutoFirmware(model, options), nil
 }
 
-// oneArgument is [cobra.ExactArgs] with an error that shows the way out.
-func oneArgument(cmd *cobra.Command, args []string) error {
-	if len(args) != 1 {
-		return fmt.Errorf("%s takes one argument, and was given %d: write %s", cmd.Name(), len(args), cmd.UseLine())
+// arguments is [cobra.RangeArgs] with an error that shows the way out.
+func arguments(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) < least:
+			return fmt.Errorf("an argument is missing: write %s", cmd.UseLine())
+		case len(args) > most:
+			return fmt.Errorf("%q is one argument too many: write %s", args[most], cmd.UseLine())
+		}
+		return nil
 	}
-	return nil
 }
 
 // checkOutputs refuses, before any work is done, files that could not be written

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -32,9 +33,9 @@ them. They are known by checksum, so their names do not matter.`,
 		},
 	}
 	cmd.AddCommand(
-		&cobra.Command{Use: "list", Short: "List the known ROMs, and where each was found", Args: cobra.NoArgs, RunE: listROMs},
-		&cobra.Command{Use: "import PATH...", Short: "Copy the known ROMs out of files, folders or zips", Args: cobra.MinimumNArgs(1), RunE: importROMs},
-		&cobra.Command{Use: "install [MODEL]", Short: "Say how to get the ROMs that a model can use", Args: cobra.MaximumNArgs(1), RunE: installROMs},
+		&cobra.Command{Use: "list", Short: "List the known ROMs, and where each was found", Args: arguments(0, 0), RunE: listROMs},
+		&cobra.Command{Use: "import PATH...", Short: "Copy the known ROMs out of files, folders or zips", Args: arguments(1, math.MaxInt), RunE: importROMs},
+		&cobra.Command{Use: "install [MODEL]", Short: "Say how to get the ROMs that a model can use", Args: arguments(0, 1), RunE: installROMs},
 		newExportCommand(),
 	)
 	return cmd
@@ -88,7 +89,7 @@ func newExportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export FOLDER",
 		Short: "Write the C64's built-in firmware, for use in other emulators",
-		Args:  oneArgument,
+		Args:  arguments(1, 1),
 		RunE:  func(cmd *cobra.Command, args []string) error { return exportROMs(cmd, args[0], overwrite) },
 	}
 	cmd.Flags().BoolVar(&overwrite, "overwrite", false, "replace other files of the same names")

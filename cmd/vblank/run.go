@@ -39,7 +39,7 @@ usage or input; 3 it was still running at --timeout, or is waiting for input.`,
 		Example: `  vblank run hello.asm
   vblank run demo.prg --seconds 2 --screenshot demo.png --wav demo.wav
   vblank run sum.bin --model 6502 --address 0x1000 --json`,
-		Args: oneArgument,
+		Args: arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
 	}
 	f.addMachine(cmd)
