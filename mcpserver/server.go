@@ -50,9 +50,8 @@ func Serve(ctx context.Context, transport mcp.Transport, options Options) error 
 		return err
 	}
 	if transport == nil {
-		// A longer message ends the connection, so leave room to refuse a source that
-		// is far too long.
-		transport = &mcp.StdioTransport{MaxLineLength: int(min(64<<20+6*config.MaxSource, math.MaxInt32))}
+		// A line has room for a source that is far too long, so that the tool can refuse it by name.
+		transport = newStdio(os.Stdin, os.Stdout, int(min(64<<20+6*float64(config.MaxSource), math.MaxInt32)))
 	}
 	server := mcp.NewServer(
 		&mcp.Implementation{Name: "vblank", Version: cmp.Or(options.Version, "(devel)")},

@@ -1,0 +1,138 @@
+// Drives a vblank binary with the official TypeScript MCP client: every tool,
+// progress, cancellation and roots. Any protocol error fails it.
+//
+//   npm install && node drive.mjs /path/to/vblank
+import assert from "node:assert/strict";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { ListRootsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
+
+const hello = `
+start:  ldx #0
+next:   lda text,x
+        beq done
+        jsr $ffd2
+        inx
+        bne next
+done:   rts
+text:   !text "HELLO", 13, 0`;
+
+const echo = `
+start:  jsr $ffcf
+        sta $02
+rest:   jsr $ffcf
+        cmp #13
+        bne rest
+        rts`;
+
+const scratch = mkdtempSync(join(tmpdir(), "vblank-"));
+process.on("exit", () => rmSync(scratch, { recursive: true }));
+const [cwd, project] = ["cwd", "my project"].map((name) => join(scratch, name));
+[cwd, project].forEach((dir) => mkdirSync(dir));
+writeFileSync(join(project, "hello.asm"), hello);
+writeFileSync(join(scratch, "outside.asm"), hello);
+
+let protocolErrors = [];
+const called = new Set();
+
+async function connect() {
+  const client = new Client({ name: "drive", version: "1" }, { capabilities: { roots: {} } });
+  client.onerror = (error) => protocolErrors.push(error);
+  client.setRequestHandler(ListRootsRequestSchema, () => ({ roots: [{ uri: pathToFileURL(project).href }] }));
+  const env = { VBLANK_HOME: join(cwd, "home"), VBLANK_OFFLINE: "1" };
+  await client.connect(new StdioClientTransport({ command: resolve(process.argv[2]), args: ["mcp"], cwd, env }));
+  return client;
+}
+
+async function call(name, args, { refused = false, ...options } = {}) {
+  called.add(name);
+  const result = await client.callTool({ name, arguments: args }, undefined, options);
+  const [first, ...images] = result.content;
+  assert.equal(result.isError ?? false, refused, `${name}: ${first.text}`);
+  assert.deepEqual(JSON.parse(first.text), result.structuredContent);
+  for (const image of images) assert.equal(Buffer.from(image.data, "base64").toString("latin1", 1, 4), "PNG");
+  return { ...result.structuredContent, images: images.length };
+}
+
+let client;
+const startups = [];
+for (let i = 0; i < 9; i++) {
+  await client?.close();
+  const began = performance.now();
+  client = await connect();
+  const { output } = await call("run_asm", { source: hello });
+  startups.push(performance.now() - began);
+  assert.equal(output, "HELLO\n");
+}
+
+const { tools } = await client.listTools();
+assert.ok((await call("list_models", {})).models.some((model) => model.name === "c64"));
+const { session_id } = await call("create_machine", { options: { sid: 8580, firmware: "builtin" } });
+const on = (name, args, options) => call(name, { session_id, ...args }, options);
+
+assert.equal((await call("run_program", { path: "hello.asm", screenshot: true })).images, 1);
+assert.match((await call("run_program", { path: join(scratch, "outside.asm") }, { refused: true })).error, /outside/);
+assert.equal((await call("run_asm", { source: " nop\n lda (" }, { refused: true })).errors[0].line, 2);
+
+const { entry } = await on("load_program", { path: join(project, "hello.asm") });
+assert.match((await on("disassemble", { address: entry, count: 2 })).text, /text,x/i);
+await on("write_registers", { registers: { pc: "start" } });
+assert.equal((await on("run_until", { address: "done" })).output, "HELLO\n");
+assert.match((await on("read_screen")).text, /HELLO/);
+assert.equal((await on("screenshot")).images, 1);
+
+await on("reset");
+assert.equal((await on("run_asm", { source: echo })).stopped_reason, "input");
+await on("type_input", { text: "7" });
+assert.equal((await on("run_until_prompt", { watch: ["peek(2)"] })).watch["peek(2)"], 0x37);
+await on("key_down", { key: "SPACE" });
+assert.equal((await on("run_frames", { count: 3, watch: ["peek($CB)"] })).watch["peek($CB)"], 60);
+await on("key_up", { key: "SPACE" });
+
+assert.equal((await on("assemble", { source: "*=$c000\nspin: inc $d020\n jmp spin" })).hex, "ee20d04c00c0");
+const { results } = await call("batch", {
+  calls: [
+    { tool: "write_memory", arguments: { session_id, address: "$fb", bytes: [1, 2] } },
+    { tool: "read_memory", arguments: { session_id, address: 0xfb, length: 2 } },
+    { tool: "write_registers", arguments: { session_id, registers: { pc: "spin" } } },
+  ],
+});
+assert.equal(results[1].hex, "0102");
+await on("write_memory", { address: "0xfb", hex: "ff" });
+assert.equal((await on("read_memory", { address: "&FB", length: 1 })).hex, "ff");
+assert.equal((await on("run_for_cycles", { cycles: 1000 })).stopped_reason, "cycles");
+
+let reports = 0;
+await on("run_frames", { count: 3000 }, { onprogress: () => reports++ });
+assert.ok(reports > 0, "a long run reported no progress");
+
+// The run is cancelled at its first report, and the next call waits for it to stop.
+const abort = new AbortController();
+const before = await on("read_registers");
+let cancelled;
+assert.deepEqual(protocolErrors, []);
+const onprogress = () => {
+  cancelled = performance.now();
+  abort.abort();
+};
+await assert.rejects(on("run_frames", { count: 150000 }, { signal: abort.signal, onprogress }));
+const after = await on("read_registers");
+const stopping = performance.now() - cancelled;
+// On a busy computer a report can cross the cancellation. The protocol allows that,
+// but this client has forgotten the token by then.
+protocolErrors = protocolErrors.filter((error) => !/unknown token/.test(error.message));
+assert.ok(after.frame_count - before.frame_count < 150000, "the cancelled run went on to its end");
+
+await on("destroy_machine");
+await client.close();
+
+assert.deepEqual(protocolErrors, []);
+assert.deepEqual(tools.map((tool) => tool.name).filter((name) => !called.has(name)), [], "tools that were not called");
+startups.sort((a, b) => a - b);
+console.log(`ok: ${tools.length} tools (${JSON.stringify(tools).length} bytes), no protocol error`);
+console.log(`process start to the first run_asm result: ${startups[4].toFixed(1)} ms (median of 9)`);
+console.log(`cancellation to the next result: ${stopping.toFixed(1)} ms`);
