@@ -37,7 +37,7 @@ func (c *CPU) absRead(i byte) uint16 {
 	base := word(lo, c.read(pc+1))
 	a := base + uint16(i)
 	if a^base > 0xFF {
-		c.read(c.uncarried(base, a))
+		c.touch(c.uncarried(base, a))
 	}
 	return a
 }
@@ -48,7 +48,7 @@ func (c *CPU) absWrite(i byte) uint16 {
 	lo := c.read(pc)
 	base := word(lo, c.read(pc+1))
 	a := base + uint16(i)
-	c.read(c.uncarried(base, a))
+	c.touch(c.uncarried(base, a))
 	return a
 }
 
@@ -79,7 +79,7 @@ func (c *CPU) indirectYRead() uint16 {
 	base := c.indirect()
 	a := base + uint16(c.Y)
 	if a^base > 0xFF {
-		c.read(c.uncarried(base, a))
+		c.touch(c.uncarried(base, a))
 	}
 	return a
 }
@@ -87,7 +87,7 @@ func (c *CPU) indirectYRead() uint16 {
 func (c *CPU) indirectYWrite() uint16 {
 	base := c.indirect()
 	a := base + uint16(c.Y)
-	c.read(c.uncarried(base, a))
+	c.touch(c.uncarried(base, a))
 	return a
 }
 

@@ -28,6 +28,7 @@ type CPU struct {
 	horizon  int64
 	polled   bool // the current instruction has polled by a rule of its own
 	stopping bool
+	dummy    bool
 	cmos     bool
 	ops      *opcodes
 	bus      Bus
@@ -104,6 +105,10 @@ func (c *CPU) execute(until int64) {
 // Stop makes Run return after the current instruction. It is for the bus to call.
 func (c *CPU) Stop() { c.stopping, c.horizon = true, 0 }
 
+// Discarding tells the bus that the CPU will not use the byte it is now reading, so
+// that only the read's side effects matter. Not every dummy read says so.
+func (c *CPU) Discarding() bool { return c.dummy }
+
 // SetBreakpoint sets or clears a breakpoint on the instruction at address.
 func (c *CPU) SetBreakpoint(address uint16, on bool) { c.breakpoints[address] = on }
 
@@ -119,6 +124,9 @@ func (c *CPU) readOr(a uint16, slow func(*CPU, uint16) byte) byte {
 	}
 	return slow(c, a)
 }
+
+// touch is the read that an indexed mode makes while it works on the address.
+func (c *CPU) touch(a uint16) { c.readOr(a, (*CPU).readDummy) }
 
 func (c *CPU) write(a uint16, v byte) { c.writeOr(a, v, (*CPU).writeBus) }
 
@@ -136,6 +144,15 @@ func (c *CPU) readBus(a uint16) byte {
 	v := c.bus.Read(a)
 	c.Cycle++
 	return v
+}
+
+//go:noinline
+func (c *CPU) readDummy(a uint16) byte {
+	c.dummy = true
+	c.bus.Read(a)
+	c.dummy = false
+	c.Cycle++
+	return 0
 }
 
 //go:noinline

@@ -106,13 +106,11 @@ func (b *board) Read(a uint16) byte {
 	return b.readIO(a, b.cpu.Cycle)
 }
 
-// Write implements [cpu6502.Bus]. RDY does not hold a write.
+// Write implements [cpu6502.Bus]. RDY does not hold a write, but the CPU never makes
+// more than three in a row, and the VIC-II waits that long before it takes the bus.
 func (b *board) Write(a uint16, v byte) {
 	if b.cpu.Cycle >= b.cpu.Deadline {
 		b.catchUp()
-		if b.cpu.Cycle >= b.stealFrom {
-			b.syncVIC(b.cpu.Cycle) // it may be about to read anything
-		}
 	}
 	b.store(a, v, b.cpu.Cycle)
 }

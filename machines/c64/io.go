@@ -31,6 +31,9 @@ func (b *board) readIO(a uint16, cycle int64) byte {
 		b.ciaChanged(i)
 		return v
 	}
+	if b.cpu.Discarding() { // as every STA $D800,X does
+		return 0
+	}
 	b.syncVIC(cycle)
 	return b.floating(a)
 }
@@ -99,9 +102,11 @@ func (b *board) writeVIC(reg, v byte, cycle int64) {
 		nextOpcode = page[byte(b.cpu.PC)]
 	}
 	b.syncVIC(cycle)
-	b.vic.Write(reg, v, nextOpcode)
-	b.watchVideo()
-	b.vicChanged()
+	if b.vic.Write(reg, v, nextOpcode) {
+		b.watchVideo()
+		b.stealFrom, b.stealTo = b.vic.NextSteal()
+	}
+	b.schedule(vicEvent, b.vic.NextEvent())
 }
 
 func (b *board) writeCIA(i int, reg, v byte, cycle int64) {

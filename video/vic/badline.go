@@ -49,34 +49,40 @@ func (c *Chip) fetchMatrix() {
 	case c.late > 0:
 		c.codes[c.vmli], c.colors[c.vmli] = 0xFF, c.nextOpcode&0x0F
 	default:
-		c.readMatrix(c.vc, c.vmli)
+		c.readMatrix(c.vc, int(c.vmli), 1)
 	}
 }
 
-func (c *Chip) readMatrix(vc uint16, column uint8) {
-	vc &= 0x3FF
-	c.codes[column], c.colors[column] = c.Memory.read(c.matrixBase()|vc), c.Memory.Color[vc]&0x0F
+// readMatrix reads n entries from vc on into the line buffer.
+func (c *Chip) readMatrix(vc uint16, column, n int) {
+	base := c.matrixBase()
+	matrix := (*[1024]byte)(c.Memory.Blocks[base>>12&3][base&0xFFF:])
+	codes, colors := c.codes[column:][:n], c.colors[column:][:n]
+	for i := range codes {
+		at := (int(vc) + i) & 0x3FF
+		codes[i], colors[i] = matrix[at], c.Memory.Color[at]&0x0F
+	}
 }
 
 // fetchCell is the g-access, if this cycle has one.
 func (c *Chip) fetchCell() (fetched cell, ok bool) {
 	if !within(c.x, firstCellFetch, lastCellFetch) {
-		return cell{}, false
+		return 0, false
 	}
 	control := c.regs[regControl]
 	if c.hmos {
 		control = c.lastControl
 	}
 	if c.idle {
-		return cell{bits: c.Memory.read(idleAddress(control))}, true
+		return cell(c.Memory.read(idleAddress(control))), true
 	}
 	code := c.codes[c.vmli]
 	a := c.cellAddress(control, c.vc, code)
 	if (control^c.lastControl)&bmm != 0 {
 		a = c.switchingAddress(code)
 	}
-	fetched = cell{c.Memory.read(a), code, c.colors[c.vmli]}
-	c.vc, c.vmli = (c.vc+1)&0x3FF, c.vmli+1
+	fetched = makeCell(c.Memory.read(a), code, c.colors[c.vmli])
+	c.countColumns(1)
 	return fetched, true
 }
 

@@ -1,7 +1,14 @@
 package vic
 
 // A cell is one g-access with the matrix entry that goes with it.
-type cell struct{ bits, code, color byte }
+type cell uint32
+
+func makeCell(bits, code, color byte) cell { return cell(bits) | cell(code)<<8 | cell(color)<<16 }
+
+func (c cell) bits() byte  { return byte(c) }
+func (c cell) code() byte  { return byte(c >> 8) }
+func (c cell) color() byte { return byte(c >> 16) }
+func (c cell) blank() cell { return c &^ 0xFF }
 
 // A mode is the ECM and BMM bits of $D011 with the MCM bit of $D016.
 type mode byte
@@ -34,13 +41,13 @@ type sequencer struct {
 // advance ends a cycle. Without new data the last matrix entry stays, and colours
 // the background of an opened side border.
 func (g *sequencer) advance(fetched cell, ok bool, scroll byte) {
-	g.waiting, g.fetched.bits = g.fetched, 0
+	g.waiting, g.fetched = g.fetched, g.fetched.blank()
 	if ok {
 		g.fetched, g.scroll = fetched, scroll
 	}
 }
 
-func (g *sequencer) load() { g.shown, g.shift, g.pairStarts = g.waiting, g.waiting.bits, true }
+func (g *sequencer) load() { g.shown, g.shift, g.pairStarts = g.waiting, g.waiting.bits(), true }
 
 // next shifts out one pixel.
 func (g *sequencer) next() {
@@ -57,7 +64,7 @@ func (g *sequencer) next() {
 }
 
 // allowsPairs reports whether MCM makes the cell multicolour.
-func (m mode) allowsPairs(c cell) bool { return m&bmm != 0 || c.color&8 != 0 }
+func (m mode) allowsPairs(c cell) bool { return m&bmm != 0 || c.color()&8 != 0 }
 
 // changeMode lets a new mode in, a bit at a time, before the given pixel of a cycle
 // (VICE's test programs, VICII/videomode).
@@ -83,15 +90,15 @@ func (m mode) ink(c cell, pixel byte) ink {
 	foreground := pixel >= 2
 	switch m {
 	case text:
-		return choose(foreground, c.color, regBackground)
+		return choose(foreground, c.color(), regBackground)
 	case multiText:
-		return choose(pixel == 3, c.color&7, regBackground+pixel)
+		return choose(pixel == 3, c.color()&7, regBackground+pixel)
 	case bitmap:
-		return choose(foreground, c.code>>4, c.code&0x0F)
+		return choose(foreground, c.code()>>4, c.code()&0x0F)
 	case multiBitmap:
-		return [4]ink{regBackground, c.code >> 4, c.code & 0x0F, c.color}[pixel&3]
+		return [4]ink{regBackground, c.code() >> 4, c.code() & 0x0F, c.color()}[pixel&3]
 	case ecmText:
-		return choose(foreground, c.color, regBackground+c.code>>6)
+		return choose(foreground, c.color(), regBackground+c.code()>>6)
 	}
 	return 0
 }

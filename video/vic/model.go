@@ -48,11 +48,31 @@ type timing struct {
 	// spriteCheck is the first of the two cycles that can start a sprite's DMA, and
 	// the one in which BA falls for sprite 0. Its pointer is read three cycles on.
 	spriteCheck int
-	pointerAt   [8]int
+	// A sprite's three cycles: two of fetching, of which the second also freezes its
+	// shift register, and one in which that is loaded.
+	pointerAt, dataAt, loadAt spriteTimes
 	// xAt is the X coordinate that each cycle begins to draw, and cycleAt the first
 	// cycle to draw each group of eight coordinates, or 0 for none.
 	xAt     [maxLineCycles + 2]uint16
 	cycleAt [64]uint8
+}
+
+// spriteTimes is the cycle of a line in which something happens to each sprite.
+type spriteTimes struct {
+	of   [8]int
+	upTo [128]byte // the sprites whose cycle is at or before each
+}
+
+func (t *spriteTimes) set(sprite, x int) {
+	t.of[sprite] = x
+	for ; x < len(t.upTo); x++ {
+		t.upTo[x] |= 1 << sprite
+	}
+}
+
+// between returns the sprites whose cycle is from first to last.
+func (t *spriteTimes) between(first, last int) byte {
+	return t.upTo[last&127] &^ t.upTo[(first-1)&127]
 }
 
 var (
@@ -77,8 +97,11 @@ func timingOf(m Model) *timing {
 }
 
 func fill(t timing) *timing {
-	for i := range t.pointerAt {
-		t.pointerAt[i] = t.wrap(t.spriteCheck + 3 + 2*i)
+	for i := range 8 {
+		x := t.spriteCheck + 3 + 2*i
+		t.pointerAt.set(i, t.wrap(x))
+		t.dataAt.set(i, t.wrap(x+1))
+		t.loadAt.set(i, t.wrap(x+2))
 	}
 	// X has nine bits, so a 65-cycle line goes over $180 to $187 twice.
 	const repeated = 0x180

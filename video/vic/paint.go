@@ -35,27 +35,27 @@ func (c *Chip) paintGraphics(first, last, scroll int) {
 	switch c.graphics.mode {
 	case text:
 		for i, cell := range cells {
-			put(i, blend(cell.bits, b0, solid(cell.color)))
+			put(i, blend(cell.bits(), b0, solid(cell.color())))
 		}
 	case multiText:
 		for i, cell := range cells {
-			if color := solid(cell.color & 7); multiText.allowsPairs(cell) {
-				put(i, blendPairs(cell.bits, b0, b1, b2, color))
+			if color := solid(cell.color() & 7); multiText.allowsPairs(cell) {
+				put(i, blendPairs(cell.bits(), b0, b1, b2, color))
 			} else {
-				put(i, blend(cell.bits, b0, color))
+				put(i, blend(cell.bits(), b0, color))
 			}
 		}
 	case bitmap:
 		for i, cell := range cells {
-			put(i, blend(cell.bits, solid(cell.code&0x0F), solid(cell.code>>4)))
+			put(i, blend(cell.bits(), solid(cell.code()&0x0F), solid(cell.code()>>4)))
 		}
 	case multiBitmap:
 		for i, cell := range cells {
-			put(i, blendPairs(cell.bits, b0, solid(cell.code>>4), solid(cell.code&0x0F), solid(cell.color)))
+			put(i, blendPairs(cell.bits(), b0, solid(cell.code()>>4), solid(cell.code()&0x0F), solid(cell.color())))
 		}
 	case ecmText:
 		for i, cell := range cells {
-			put(i, blend(cell.bits, solid(background[cell.code>>6]), solid(cell.color)))
+			put(i, blend(cell.bits(), solid(background[cell.code()>>6]), solid(cell.color())))
 		}
 	default:
 		clear(out[:8*len(cells)])

@@ -5,8 +5,8 @@ import (
 	"math/bits"
 )
 
-// This file tells a machine how long the chip can be left alone. Every answer holds
-// until a register is next accessed.
+// This file tells a machine how long the chip can be left alone. NextEvent holds
+// until a register is next accessed, and the others until Write says otherwise.
 
 // Watched returns the 256-byte pages, as bits, that the chip reads while the CPU is
 // running. It must be in sync before any of them changes. The video matrix, the

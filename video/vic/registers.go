@@ -82,14 +82,15 @@ func (c *Chip) Read(reg byte) byte {
 	return v
 }
 
-// Write is the CPU writing a register in the current cycle. nextOpcode is what it
+// Write is the CPU writing a register in the current cycle. It reports whether the
+// answers of Watched and NextSteal may have changed. nextOpcode is what it
 // will read next: if the write forces a bad line, that byte is on the bus when the
 // chip expects colours.
-func (c *Chip) Write(reg, v, nextOpcode byte) {
+func (c *Chip) Write(reg, v, nextOpcode byte) (refetch bool) {
 	c.overhear(v)
 	switch reg &= 0x3F; reg {
 	case regPenX, regPenY, regSpriteHits, regGraphicsHits:
-		return
+		return false
 	case regIRQ:
 		v = c.regs[reg] &^ v
 	case regIRQMask:
@@ -105,12 +106,17 @@ func (c *Chip) Write(reg, v, nextOpcode byte) {
 	default:
 		if reg >= regBorder {
 			c.setColor(reg, v&0x0F)
-			return
+			return false
 		}
 		c.settle(1)
 	}
 	c.regs[reg] = v
+	return fetchRegisters>>reg&1 != 0
 }
+
+// fetchRegisters has a bit for each that decides what is fetched and when. The odd
+// ones below $10 are the sprites' Y.
+const fetchRegisters uint32 = 0xAAAA | 1<<regControl | 1<<regEnabled | 1<<regTall | 1<<regPointers
 
 func (c *Chip) settle(cycles uint8) { c.settling = max(c.settling, cycles) }
 

@@ -82,27 +82,30 @@ func (c *Chip) borderGap(first, last int) (open, closed int) {
 func (c *Chip) fetchCells(first, last int, all bool) (scroll int) {
 	g := &c.graphics
 	from, to := max(first, firstCellFetch), min(last, lastCellFetch)
-	if c.bad {
-		for x := max(first, firstMatrixFetch); x <= min(last, lastMatrixFetch); x++ {
-			n := x - from + 1
-			c.readMatrix(c.vc+uint16(n), c.vmli+uint8(n))
-		}
+	if x := max(first, firstMatrixFetch); c.bad && x <= min(last, lastMatrixFetch) {
+		skip := x - from + 1
+		c.readMatrix(c.vc+uint16(skip), int(c.vmli)+skip, min(last, lastMatrixFetch)-x+1)
+	}
+	fetching := from <= to && !c.vertical
+	if !fetching && !all && g.drained() {
+		c.countColumns(to - from + 1)
+		return int(g.scroll)
 	}
 
 	// The cell fetched in cycle x is loaded in cycle x+2.
 	c.cells[first], c.cells[first+1], c.cells[first+2] = g.shown, g.waiting, g.fetched
 	cells := c.cells[3:]
 	x := choose(all, first, max(first, last-2))
-	blank := cell{0, g.fetched.code, g.fetched.color}
+	blank := g.fetched.blank()
 	scroll = int(g.scroll)
-	if from <= to && !c.vertical {
+	if fetching {
 		for ; x < from; x++ {
 			cells[x] = blank
 		}
 		x = min(x, to)
 		c.readCells(cells[x:to+1], x-from)
 		x = max(to+1, choose(all, first, last-2))
-		blank = cell{0, cells[to].code, cells[to].color}
+		blank = cells[to].blank()
 		g.scroll = c.regs[regControl2] & scrollBits
 		if last > firstCellFetch {
 			scroll = int(g.scroll)
@@ -111,27 +114,40 @@ func (c *Chip) fetchCells(first, last int, all bool) (scroll int) {
 	for ; x <= last; x++ {
 		cells[x] = blank
 	}
-	if from <= to && !c.idle {
-		c.vc, c.vmli = (c.vc+uint16(to-from+1))&0x3FF, c.vmli+uint8(to-from+1)
-	}
+	c.countColumns(to - from + 1)
 
 	// The last cycle loaded a cell and shifted out 8-scroll pixels of it. Only the
 	// last pair of them leaves a trace.
 	g.waiting = c.cells[last+1]
 	g.load()
-	g.shift <<= (7 - scroll) &^ 1
-	if g.next(); scroll&1 == 0 {
-		g.next()
+	if g.shift == 0 {
+		g.pixel, g.pairStarts = 0, scroll&1 == 0
+	} else {
+		g.shift <<= (7 - scroll) &^ 1
+		if g.next(); scroll&1 == 0 {
+			g.next()
+		}
 	}
 	g.waiting, g.fetched = c.cells[last+2], c.cells[last+3]
 	return scroll
+}
+
+// drained reports whether a cycle without a fetch would leave the sequencer as it is.
+func (g *sequencer) drained() bool {
+	return g.shown == g.fetched.blank() && g.waiting == g.shown && g.fetched == g.shown && g.pixel == 0
+}
+
+func (c *Chip) countColumns(n int) {
+	if n > 0 && !c.idle {
+		c.vc, c.vmli = (c.vc+uint16(n))&0x3FF, c.vmli+uint8(n)
+	}
 }
 
 // readCells makes consecutive g-accesses, starting skip columns on from VC.
 func (c *Chip) readCells(cells []cell, skip int) {
 	control := c.regs[regControl]
 	if c.idle {
-		idle := cell{bits: c.Memory.read(idleAddress(control))}
+		idle := cell(c.Memory.read(idleAddress(control)))
 		for i := range cells {
 			cells[i] = idle
 		}
@@ -142,14 +158,14 @@ func (c *Chip) readCells(cells []cell, skip int) {
 	if control&bmm != 0 {
 		for i := range cells {
 			a := c.cellAddress(control, c.vc+uint16(skip+i), 0)
-			cells[i] = cell{c.Memory.read(a), codes[i], colors[i]}
+			cells[i] = makeCell(c.Memory.read(a), codes[i], colors[i])
 		}
 		return
 	}
 	base := c.cellAddress(control, 0, 0)
 	glyphs, mask := c.Memory.Blocks[base>>12&3], choose[byte](control&ecm != 0, 0x3F, 0xFF)
 	for i := range cells {
-		cells[i] = cell{glyphs[(base|uint16(codes[i]&mask)<<3)&0xFFF], codes[i], colors[i]}
+		cells[i] = makeCell(glyphs[(base|uint16(codes[i]&mask)<<3)&0xFFF], codes[i], colors[i])
 	}
 }
 
@@ -158,9 +174,10 @@ func (c *Chip) findForeground(first, last int) {
 	mode := c.graphics.mode
 	cells, out := c.cells[first:last+2], c.foreground[first-1:last+1]
 	for i, cell := range cells {
+		bits := cell.bits()
 		if mode&mcm != 0 && mode.allowsPairs(cell) {
-			cell.bits = cell.bits&0xAA | cell.bits&0xAA>>1
+			bits = bits&0xAA | bits&0xAA>>1
 		}
-		out[i] = cell.bits
+		out[i] = bits
 	}
 }

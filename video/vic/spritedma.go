@@ -1,6 +1,9 @@
 package vic
 
-import "math/bits"
+import (
+	"encoding/binary"
+	"math/bits"
+)
 
 // This file is how sprites get their data; sprites.go is how they show it.
 
@@ -12,13 +15,19 @@ func (c *Chip) usingSprites() bool {
 }
 
 // spritesAt returns those of a set that are enabled and have their top at line.
-func (c *Chip) spritesAt(line int, set byte) (found byte) {
-	for set &= c.regs[regEnabled]; set != 0; set &= set - 1 {
-		if i := lowest(set); c.regs[2*i+1] == byte(line) {
-			found |= 1 << i
-		}
+func (c *Chip) spritesAt(line int, set byte) byte {
+	if set &= c.regs[regEnabled]; set == 0 {
+		return 0
 	}
-	return found
+	return set & (equalYs(c.regs[:8], byte(line)) | equalYs(c.regs[8:16], byte(line))<<4)
+}
+
+// equalYs compares four sprites' Y registers with y at once, each in 16 bits.
+func equalYs(positions []byte, y byte) byte {
+	const ones = 0x0001_0001_0001_0001
+	differences := binary.LittleEndian.Uint64(positions)>>8&(0xFF*ones) ^ uint64(y)*ones
+	equal := ^(differences + 0xFF*ones) >> 8 & ones
+	return byte(equal * 0x0001_0002_0004_0008 >> 48)
 }
 
 // finishedSprites returns those whose DMA ends at the next spriteAdvance.
@@ -45,19 +54,19 @@ func (c *Chip) controlSprites(first, last int) {
 	if last < c.spriteCheck {
 		return
 	}
-	for x := max(first, c.spriteCheck); x <= min(last, c.spriteCheck+1); x++ {
+	if first <= c.spriteCheck+1 { // the second check finds nothing that the first did not
 		starting := c.spritesAt(c.line, ^c.dma)
 		c.dma |= starting
 		c.yFlops |= starting
 		for set := starting; set != 0; set &= set - 1 {
 			c.sprites[lowest(set)].mcBase = 0
 		}
-		if starting&1 != 0 && x > c.spriteCheck {
+		if starting&1 != 0 && first > c.spriteCheck {
 			c.late = 3
 		}
-		if x == expansionToggle {
-			c.yFlops ^= c.dma & c.regs[regTall]
-		}
+	}
+	if within(expansionToggle, first, last) {
+		c.yFlops ^= c.dma & c.regs[regTall]
 	}
 	if within(c.displayCheck(), first, last) {
 		c.checkDisplay()
@@ -96,39 +105,43 @@ func (c *Chip) pointerAddress(i int) uint16 { return c.matrixBase() | 0x3F8 | ui
 // has two cycles: the pointer and a byte, then two bytes. Without DMA the chip gets
 // only the middle one, from the idle address.
 func (c *Chip) fetchSprites(first, last int) {
-	if first > lastSpriteLoad && last < c.pointerAt[0] {
+	pointers, rest := c.pointerAt.between(first, last), c.dataAt.between(first, last)
+	if pointers|rest == 0 {
 		return
 	}
-	for set := c.dma | c.regs[regEnabled]; set != 0; set &= set - 1 {
+	base := c.pointerAddress(0)
+	table := (*[8]byte)(c.Memory.Blocks[base>>12&3][base&0xFFF:])
+	for set := (pointers | rest) & c.dma; set != 0; set &= set - 1 {
 		i := lowest(set)
-		s, dma := &c.sprites[i], c.dma>>i&1 != 0
-		if within(c.pointerAt[i], first, last) {
-			s.data[0] = 0xFF
-			if dma {
-				s.pointer = c.Memory.read(c.pointerAddress(i))
-				s.data[0] = choose(c.late > 0, 0xFF, s.fetch(&c.Memory))
-			}
+		s := &c.sprites[i]
+		mc, first := s.mc, pointers>>i&1 != 0
+		if first {
+			s.pointer = table[i]
 		}
-		switch {
-		case !within(c.wrap(c.pointerAt[i]+1), first, last):
-		case dma:
-			s.data[1] = s.fetch(&c.Memory)
-			s.data[2] = s.fetch(&c.Memory)
-		default:
-			s.data[1], s.data[2] = c.Memory.read(0x3FFF), 0xFF
+		shape := (*[64]byte)(c.Memory.Blocks[s.pointer>>6][int(s.pointer&63)<<6:])
+		if first {
+			s.data[0] = choose(c.late > 0, 0xFF, shape[mc&63])
+			mc++
 		}
+		if rest>>i&1 != 0 {
+			s.data[1], s.data[2] = shape[mc&63], shape[(mc+1)&63]
+			mc += 2
+		}
+		s.mc = mc & 63
 	}
-}
-
-func (s *sprite) fetch(m *Memory) byte {
-	v := m.read(uint16(s.pointer)<<6 | uint16(s.mc))
-	s.mc = (s.mc + 1) & 63
-	return v
+	idle := c.regs[regEnabled] &^ c.dma
+	for set := pointers & idle; set != 0; set &= set - 1 {
+		c.sprites[lowest(set)].data[0] = 0xFF
+	}
+	for set := rest & idle; set != 0; set &= set - 1 {
+		s := &c.sprites[lowest(set)]
+		s.data[1], s.data[2] = c.Memory.read(0x3FFF), 0xFF
+	}
 }
 
 // fetchingSprite tells whose fetch cycle this is, and which of its two.
 func (c *Chip) fetchingSprite() (i int, second, ok bool) {
-	n := c.since(c.pointerAt[0], c.x)
+	n := c.since(c.pointerAt.of[0], c.x)
 	return n / 2, n%2 == 1, n < 16
 }
 

@@ -19,6 +19,8 @@ func (s *sprite) load() {
 
 func (s *sprite) stop() { s.pixel, s.moves, s.pairStarts = 0, false, false }
 
+func (s *sprite) empty() bool { return s.shift == 0 && s.pixel == 0 }
+
 // next shifts out one pixel.
 func (s *sprite) next(wide, multi bool) {
 	if s.moves {
@@ -67,7 +69,7 @@ func (c *Chip) shiftSprite(i, x int) (high, low byte) {
 	s, bit := &c.sprites[i], byte(1)<<i
 	armed, shifting := c.armed&bit != 0, c.shifting&bit != 0
 	wide, multi := c.wide&bit != 0, c.multi&bit != 0
-	fetchPixel := 8 * (c.since(c.pointerAt[i], x) - 1)
+	fetchPixel := 8 * (c.since(c.pointerAt.of[i], x) - 1)
 	arming := x == c.displayCheck()+1
 	start := int(s.x) - int(c.xAt[x])
 	if !shifting && !within(start, 0, 7) && !arming && fetchPixel != loadPixel&^7 {
@@ -93,13 +95,12 @@ func (c *Chip) shiftSprite(i, x int) (high, low byte) {
 		if p == start && armed && !shifting && !frozen {
 			shifting, s.moves, s.pairStarts = true, true, true
 		}
-		switch {
-		case !shifting:
-		case fetchPixel+p == stopPixel || s.shift == 0 && s.pixel == 0:
+		if shifting && !frozen {
+			s.next(wide, multi)
+		}
+		if shifting && (s.empty() || fetchPixel+p == stopPixel) {
 			shifting = false
 			s.stop()
-		case !frozen:
-			s.next(wide, multi)
 		}
 		high, low = high<<1|s.pixel>>1, low<<1|s.pixel&1
 	}

@@ -9,7 +9,14 @@ type run struct {
 	high, low     uint64
 }
 
-const maxRun = 48
+// maxRun is more than is left of any sprite, and no more than foregroundAt returns.
+const maxRun = 56
+
+const (
+	longestSprite = 49 // pixels until it has stopped
+	// lastClearX is the last X from which a sprite ends before any is frozen.
+	lastClearX = 8*(59-xOrigin) - longestSprite
+)
 
 // shiftSprites moves every shift register through a span and lists the runs that
 // come out, by sprite. Runs that can neither be seen nor set a new collision bit
@@ -20,65 +27,111 @@ func (c *Chip) shiftSprites(first, last int, visible bool) {
 	if visible || busy&^c.regs[regSpriteHits] != 0 {
 		wanted = busy
 	}
+	usual := c.armed & c.displayed &^ c.shifting
+	loads := c.loadAt.between(first, last)
 	for set := busy; set != 0; set &= set - 1 {
 		i := lowest(set)
-		c.shiftSpan(i, first, last, wanted>>i&1 != 0)
+		s, bit := &c.sprites[i], byte(1)<<i
+		// Most sprites lie between their own fetches, and wholly in or out of the span.
+		start := 8*xOrigin + int(s.x)
+		switch {
+		case usual&bit == 0 || s.x > lastClearX:
+			c.shiftSpan(i, first, last, wanted&bit != 0)
+			continue
+		case start < 8*first || start >= 8*(last+1):
+		case start+longestSprite > 8*(last+1):
+			c.shiftSpan(i, first, last, wanted&bit != 0)
+			continue
+		default:
+			if wanted&bit != 0 && s.shift != 0 {
+				high, low := planes(s.shift, c.wide&bit != 0, c.multi&bit != 0)
+				c.runs = append(c.runs, run{i, start, high, low})
+			}
+			s.shift = 0
+		}
+		if loads&bit != 0 {
+			s.load()
+		}
 	}
 }
 
-// shiftSpan skips from one thing that happens to a sprite to the next. A row that
-// starts and ends with nothing in its way comes out whole; any other goes by cycles.
+// shiftSpan moves any sprite through a span: by stretches between the few cycles in
+// which its fetch or its display bit gets in the way, and through those pixel by pixel.
 func (c *Chip) shiftSpan(i, first, last int, wanted bool) {
 	s, bit := &c.sprites[i], byte(1)<<i
-	freeze := c.wrap(c.pointerAt[i] + 1)
-	load := c.wrap(freeze + 1)
+	freeze, load := c.dataAt.of[i], c.loadAt.of[i]
+	arm := choose((c.armed^c.displayed)&bit != 0, c.displayCheck()+1, 0)
 	for x := first; x <= last; x++ {
-		if c.shifting&bit == 0 {
-			start := choose(c.xAt[x] == s.x&^7, x, int(c.cycleAt[s.x>>3&63]))
-			start = ahead(start, x)
-			arm := choose((c.armed^c.displayed)&bit != 0, ahead(c.displayCheck()+1, x), never)
-			clear := min(arm, ahead(freeze, x), ahead(load, x), last+1)
-			pixel := 8*start + int(s.x&7)
-			if x = min(start, arm, ahead(load, x)); x > last {
-				return
-			}
-			switch {
-			case x == arm || x == start && x == load:
-			case c.armed&bit == 0:
-				continue
-			case x == load:
-				s.load()
-				continue
-			case pixel+choose(c.wide&bit != 0, 48, 24)+2 <= 8*clear: // it stops two pixels after its last
-				if wanted && s.shift != 0 {
-					c.runs = append(c.runs, wholeRun(i, pixel, s.shift, c.wide&bit != 0, c.multi&bit != 0))
-				}
-				s.shift = 0
-				continue
+		end := min(ahead(arm, x), ahead(freeze, x), ahead(load, x), last+1)
+		start := ahead(choose(c.xAt[x] == s.x&^7, x, int(c.cycleAt[s.x>>3&63])), x)
+		pixel := 8 * x
+		if start < end && c.armed&^c.shifting&bit != 0 {
+			c.shifting |= bit
+			s.moves, s.pairStarts, pixel = true, true, 8*start+int(s.x&7)
+		}
+		if c.shifting&bit != 0 && x < end {
+			high, low := s.advance(min(8*end-pixel, maxRun), c.wide&bit != 0, c.multi&bit != 0)
+			c.addRun(run{i, pixel, high, low}, wanted)
+			if s.empty() {
+				c.shifting &^= bit
+				s.stop()
 			}
 		}
-		if high, low := c.shiftSprite(i, x); high|low != 0 && wanted {
-			c.extendRun(i, 8*x, high, low)
+		switch x = end; {
+		case x > last:
+		case c.shifting&bit != 0 || x == arm || c.xAt[x] == s.x&^7:
+			high, low := c.shiftSprite(i, x)
+			c.addRun(run{i, 8 * x, uint64(high) << 56, uint64(low) << 56}, wanted)
+		case x == load && c.armed&bit != 0:
+			s.load()
 		}
 	}
 }
 
-// never is a cycle beyond every line.
-const never = 2 * maxLineCycles
+func (c *Chip) addRun(r run, wanted bool) {
+	if wanted && r.high|r.low != 0 {
+		c.runs = append(c.runs, r)
+	}
+}
 
-// ahead returns the cycle of an event, or never if it is before x.
-func ahead(event, x int) int { return choose(event >= x, event, never) }
+// ahead returns the cycle of an event, or one beyond the line if it is before x.
+func ahead(event, x int) int { return choose(event >= x, event, maxLineCycles+1) }
 
-func wholeRun(sprite, start int, bits uint32, wide, multi bool) run {
-	high, low := bits, uint32(0)
+// advance shifts out n pixels. All that lie between the first whole dot and the last
+// go in one move.
+func (s *sprite) advance(n int, wide, multi bool) (high, low uint64) {
+	dot := 0 // log2 of its width
+	if wide {
+		dot++
+	}
 	if multi {
-		high, low = bits&0xAAAAAAAA, bits&0x55555555
-		high, low = high|high>>1, low|low<<1
+		dot++
+	}
+	for p := 0; p < n; p++ {
+		if pixels := (n - p - 1) >> dot << dot; pixels > 0 && s.moves && (s.pairStarts || !multi) {
+			h, l := planes(s.shift, wide, multi)
+			keep := ^(^uint64(0) >> pixels)
+			high, low = high|h&keep>>p, low|l&keep>>p
+			s.shift <<= choose(wide, pixels/2, pixels)
+			p += pixels
+		}
+		s.next(wide, multi)
+		high, low = high|uint64(s.pixel>>1)<<63>>p, low|uint64(s.pixel&1)<<63>>p
+	}
+	return high, low
+}
+
+// planes returns the pixels that a shift register's bits make.
+func planes(bits uint32, wide, multi bool) (high, low uint64) {
+	h, l := bits, uint32(0)
+	if multi {
+		h, l = bits&0xAAAAAAAA, bits&0x55555555
+		h, l = h|h>>1, l|l<<1
 	}
 	if wide {
-		return run{sprite, start, doubled(high), doubled(low)}
+		return doubled(h), doubled(l)
 	}
-	return run{sprite, start, uint64(high) << 32, uint64(low) << 32}
+	return uint64(h) << 32, uint64(l) << 32
 }
 
 // doubled repeats each bit.
@@ -90,19 +143,6 @@ func doubled(bits uint32) uint64 {
 	v = (v | v<<2) & 0x3333333333333333
 	v = (v | v<<1) & 0x5555555555555555
 	return v | v<<1
-}
-
-// extendRun adds eight pixels to the sprite's last run, or to a new one.
-func (c *Chip) extendRun(sprite, pixel int, high, low byte) {
-	n := len(c.runs) - 1
-	if n < 0 || c.runs[n].sprite != sprite || pixel+8 > c.runs[n].start+maxRun {
-		c.runs = append(c.runs, run{sprite: sprite, start: pixel})
-		n++
-	}
-	r := &c.runs[n]
-	shift := 56 - (pixel - r.start)
-	r.high |= uint64(high) << shift
-	r.low |= uint64(low) << shift
 }
 
 // A lineMask has a bit for each pixel of a line.

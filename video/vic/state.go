@@ -66,9 +66,7 @@ func (c *Chip) fields(f *state.Codec) {
 	state.Int(f, &c.dma, &c.yFlops, &c.displayed, &c.armed, &c.shifting, &c.behind, &c.wide, &c.multi)
 
 	g := &c.graphics
-	for _, cell := range []*cell{&g.fetched, &g.waiting, &g.shown} {
-		state.Int(f, &cell.bits, &cell.code, &cell.color)
-	}
+	state.Int(f, &g.fetched, &g.waiting, &g.shown)
 	state.Int(f, &g.shift, &g.pixel, &g.scroll)
 	state.Int(f, &g.mode)
 	f.Bool(&g.pairs, &g.pairStarts)
