@@ -178,6 +178,7 @@ func acmeCall(a *assembler) {
 	a.expand(m, m.body, func() {
 		for i, param := range m.params {
 			if signature[i] == 'v' {
+				a.find(param).sticky = 0 // a global parameter forgets its last call
 				a.bind(param, values[0])
 				values = values[1:]
 				continue

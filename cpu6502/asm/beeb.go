@@ -36,9 +36,9 @@ func beebSyntax() *syntax {
 				return random(a, at, args)
 			}},
 			"sqr":    ofFloat(math.Sqrt),
-			"asn":    ofFloat(math.Asin),
-			"acs":    ofFloat(math.Acos),
-			"atn":    ofFloat(math.Atan),
+			"asn":    ofFloat(arcSine),
+			"acs":    ofFloat(arcCosine),
+			"atn":    ofFloat(arcTangent),
 			"ln":     ofFloat(math.Log),
 			"log":    ofFloat(math.Log10),
 			"asc":    {1, 1, func(a *assembler, at int, args []value) value { return a.index(at, args[0], intValue(0)) }},

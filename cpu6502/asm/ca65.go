@@ -27,7 +27,7 @@ func ca65Syntax() *syntax {
 			"&& .and→&& .xor→^^",
 			"=→== <>→!= < > <= >=",
 			"+ - | .bitor→|",
-			"* / .mod→% & .bitand→& ^ .bitxor→^ << .shl→<< >> .shr→>>",
+			"* / .mod→% & .bitand→& ^ .bitxor→^ << .shl→<< >>→>>> .shr→>>>",
 			"+_ -_ ~_ .bitnot_→~ <_ >_ ^_",
 		),
 		functions: mathFunctions(map[string]function{

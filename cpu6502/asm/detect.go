@@ -48,6 +48,7 @@ type evidence struct {
 	misses    [BeebAsm + 1]int // lines that a dialect would not have
 	own       dialectSet       // dialects with a keyword that no other has
 	dotLabels bool
+	lone      map[string]int // keywords that may be labels
 }
 
 func (e *evidence) onlyIn(s dialectSet) {
@@ -62,13 +63,23 @@ func (e *evidence) onlyIn(s dialectSet) {
 }
 
 // survey reads the start of each line, whatever the dialect.
-func survey(text string) (e evidence) {
+func survey(text string) evidence {
+	e := evidence{lone: map[string]int{}}
 	loose := &syntax{comment: `;\`, slashComments: true, blockComments: true}
 	f := newFile("", text, loose)
 	for s := (span{f, 0, len(text)}); s.pos < s.end; s.pos++ {
 		start := s.pos
-		e.statement(s)
-		s.skipLine()
+		for e.statement(s); s.at(0) != '\n'; {
+			switch s.at(0) {
+			case '"', '\'':
+				s.pos += loose.quotedLength(s.rest())
+			case ':':
+				s.pos++
+				e.statement(s)
+			default:
+				s.pos++
+			}
+		}
 		// A comment is what the blanks hide.
 		code := strings.TrimRight(f.text[start:s.pos], " ")
 		switch comment := strings.TrimSpace(text[start+len(code) : s.pos]); {
@@ -76,6 +87,15 @@ func survey(text string) (e evidence) {
 			e.onlyIn(setOf(ACME, Plain, KickAssembler))
 		case strings.HasPrefix(comment, "; ") && !strings.Contains(code, "("):
 			e.onlyIn(^setOf(KickAssembler))
+		}
+	}
+	// A word such as .data, alone on its line, is a label if it is referred to.
+	if len(e.lone) > 0 {
+		text = strings.ToLower(f.text)
+	}
+	for key, n := range e.lone {
+		if strings.Count(text, key) == n {
+			e.onlyIn(keywords()[key] | setOf(BeebAsm))
 		}
 	}
 	return e
@@ -93,7 +113,6 @@ func (e *evidence) statement(s span) {
 	case s.accept("!:"):
 		e.onlyIn(setOf(KickAssembler))
 	}
-	s.accept(":")
 	for first := true; ; first = false {
 		key := strings.ToLower(s.word(keywordPrefixes + "@"))
 		colon := s.at(0) == ':'
@@ -113,6 +132,8 @@ func (e *evidence) statement(s span) {
 		case dialects != 0 && (!isLabel || key[0] == '!' && !colon):
 			e.onlyIn(dialects)
 			return
+		case key[0] == '.' && dialects != 0 && alone && !colon:
+			e.lone[key]++
 		case key[0] == '.' && dialects == 0 && isLabel:
 			e.onlyIn(setOf(ACME, Plain, DASM, BeebAsm))
 			e.dotLabels = true

@@ -96,6 +96,7 @@ type syntax struct {
 	ternary        bool
 	trueIsMinusOne bool
 	shiftsFloats   bool
+	floorsFloats   bool // not truncates them, to make a whole number
 
 	// Code.
 	width         widthRule

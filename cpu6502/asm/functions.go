@@ -43,6 +43,7 @@ func (a *assembler) callFunction(at int, name string) (value, bool) {
 	if !known {
 		return value{hints: h}, true
 	}
+	a.spend(16)
 	v := f.call(a, at, args)
 	v.hints |= h
 	return v, true
@@ -115,12 +116,12 @@ var lengthOf = function{1, 1, func(a *assembler, at int, args []value) value {
 // mathFunctions returns what all dialects share, and then more.
 func mathFunctions(more map[string]function) map[string]function {
 	return table(map[string]function{
-		"sin":             ofFloat(math.Sin),
-		"cos":             ofFloat(math.Cos),
-		"tan":             ofFloat(math.Tan),
-		"arcsin asin":     ofFloat(math.Asin),
-		"arccos acos":     ofFloat(math.Acos),
-		"arctan atan":     ofFloat(math.Atan),
+		"sin":             ofFloat(sine),
+		"cos":             ofFloat(cosine),
+		"tan":             ofFloat(tangent),
+		"arcsin asin":     ofFloat(arcSine),
+		"arccos acos":     ofFloat(arcCosine),
+		"arctan atan":     ofFloat(arcTangent),
 		"sqrt":            ofFloat(math.Sqrt),
 		"exp":             ofFloat(math.Exp),
 		"log":             ofFloat(math.Log),

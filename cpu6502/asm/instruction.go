@@ -272,6 +272,9 @@ func (a *assembler) encode(at int, key string, forms *opcode.Forms, mode opcode.
 				have = append(have, m.String())
 			}
 		}
+		if mode == opcode.Implied {
+			a.failAt(at, "%s needs an operand: %s", key, strings.Join(have, " | "))
+		}
 		a.failAt(at, "%s cannot take %v on the %s; it takes %s", key, mode, a.cpu.Name, strings.Join(have, " | "))
 	}
 	n := v.int()
@@ -308,14 +311,14 @@ func (a *assembler) displacement(at int, target value, length int64) int64 {
 	case target.int() < 0 || target.int() > 0xffff:
 		a.errorAt(at, "the address %d is outside 0 to $ffff", target.int())
 	case d < -128 || d > 127:
-		a.errorAt(at, "the branch is %d bytes too far (it reaches -128 to +127); branch round a jmp instead", max(d-127, -128-d))
+		a.errorAt(at, "the target is %d bytes away, and a branch reaches -128 to 127; branch round a jmp instead", d)
 	}
 	return d
 }
 
 // fit checks that v fits size bytes, signed or unsigned.
 func (a *assembler) fit(at int, v value, size int) int64 {
-	n := v.int()
+	n := a.whole(v)
 	if bits := 8 * size; size < 4 && !(a.d.truncates && !a.rivals) && (n < -1<<(bits-1) || n >= 1<<bits) {
 		hint := ""
 		if size == 1 && n > 0 {

@@ -273,7 +273,7 @@ func kickLowHighFill(a *assembler) {
 			a.define(a.statementAt.pos, half, a.here())
 			leave()
 		}
-		kickFill(a, layout{size: 1, shift: 8 * i})
+		kickFill(a, layout{size: 1, shift: 8 * i, mask: true})
 	}
 }
 

@@ -78,7 +78,7 @@ func (a *assembler) applyPrefix(at int, name string, v value) value {
 	case "!":
 		r = a.boolean(!v.isTrue())
 	case "<", ">", "^":
-		r, h = intValue(v.int()>>(8*strings.Index("<>^", name))&0xff), h&late|narrow
+		r, h = intValue(a.whole(v)>>(8*strings.Index("<>^", name))&0xff), h&late|narrow
 	}
 	if v.kind == unknown {
 		r = v

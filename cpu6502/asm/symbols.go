@@ -305,7 +305,10 @@ func (a *assembler) update(name string, v value) {
 
 func (a *assembler) store(s *symbol, v value) {
 	if a.d.width == widthACME {
-		// ACME keeps the first size that a symbol is given.
+		// ACME keeps the first size that a symbol is given, or is assumed to have.
+		if s.sticky&late != 0 && s.value.hints&narrow == 0 {
+			v.hints &^= narrow
+		}
 		if s.sticky&(forced|wide) == 0 {
 			s.sticky |= v.hints &^ narrow
 		}

@@ -31,14 +31,14 @@ func tassSyntax() *syntax {
 		constants:     map[string]value{"true": intValue(1), "false": intValue(0), "pi": floatValue(math.Pi)},
 		doubledQuotes: true, encoding: ascii,
 		lists: true, broadcasts: true, ternary: true, userFunctions: true,
-		sizePrefixes: true, packsStrings: true, parameterMarks: `\`,
+		sizePrefixes: true, packsStrings: true, floorsFloats: true, parameterMarks: `\`,
 		operators: precedence(
 			"<_ >_ `_→^ ^_→decimal",
 			"||", "^^", "&&",
 			"== =→== != <>→!= < > <= >= in",
 			"|", "^", "&", "<< >>", "..",
 			"+ -",
-			"* /→floor/ %→floor%",
+			"* /→floor/ //→floor/ %→floor%",
 			"-_ +_ ~_ !_",
 			"**",
 		),
@@ -316,7 +316,11 @@ func tassWhile(a *assembler, turn func(span) bool) {
 func tassFor(a *assembler, turn func(span) bool) {
 	at := a.mark()
 	if name := a.name(); name != "" && a.acceptWord("in") {
-		items := a.elements(at, a.expr())
+		var items []value
+		a.each(func() { items = append(items, a.expr()) })
+		if len(items) == 1 {
+			items = a.elements(at, items[0])
+		}
 		body := a.body(tassLoop)
 		for _, item := range items {
 			if a.bind(name, item); !turn(body) {

@@ -64,6 +64,14 @@ func (v value) int() int64 {
 	return math.MinInt64
 }
 
+// whole makes v a whole number as the dialect does.
+func (a *assembler) whole(v value) int64 {
+	if v.kind == float && a.d.floorsFloats {
+		v = floatValue(math.Floor(v.float()))
+	}
+	return v.int()
+}
+
 func (v value) isTrue() bool { return v.float() != 0 }
 
 func (a *assembler) boolean(b bool) value {
