@@ -7,35 +7,31 @@ const (
 )
 
 // SetIRQ sets the IRQ line as of the current cycle. The CPU takes the interrupt
-// after an instruction in whose second-to-last cycle the line was asserted.
+// after an instruction in whose second-to-last cycle the line was asserted. That
+// includes the cycle of an access that releases it, even if it was asserted only
+// then (VICE's test programs, interrupts/cia-int).
 func (c *CPU) SetIRQ(asserted bool) {
 	if asserted == c.irq {
 		return
 	}
 	c.irq = asserted
-	switch {
-	case asserted:
-		c.irqFrom, c.horizon = c.Cycle, 0
-	case c.irqFrom == c.Cycle: // taken back before anyone saw it
-		c.irqUntil = c.Cycle
-	default: // the access that releases the line ends with this cycle
+	if !asserted {
 		c.irqUntil = c.Cycle + 1
-	}
-}
-
-// SetNMI sets the NMI line as of the current cycle. Asserting it is remembered
-// until the CPU has taken the interrupt.
-func (c *CPU) SetNMI(asserted bool) {
-	if asserted == c.nmi {
 		return
 	}
-	c.nmi = asserted
-	switch {
-	case asserted && !c.nmiPending:
-		c.nmiPending, c.nmiAt, c.horizon = true, c.Cycle, 0
-	case !asserted && c.nmiAt == c.Cycle: // taken back before anyone saw it
-		c.nmiPending = false
+	if c.Cycle > c.irqUntil { // otherwise the CPU has seen no gap
+		c.irqFrom = c.Cycle
 	}
+	c.horizon = 0
+}
+
+// SetNMI sets the NMI line as of the current cycle. Asserting it, however briefly,
+// is remembered until the CPU has taken the interrupt.
+func (c *CPU) SetNMI(asserted bool) {
+	if asserted && !c.nmi && !c.nmiPending {
+		c.nmiPending, c.nmiAt, c.horizon = true, c.Cycle, 0
+	}
+	c.nmi = asserted
 }
 
 // Reset runs the seven cycles of the reset sequence.
@@ -116,6 +112,7 @@ func (c *CPU) sei() {
 	c.idle()
 	c.pollAt(second - 1)
 	c.masked = true
+	c.due = c.due || c.nmiPending && c.nmiAt <= c.Cycle-2 // NMI can arrive during the wait
 }
 
 func (c *CPU) plp() {

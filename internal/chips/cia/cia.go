@@ -4,7 +4,8 @@
 // [Chip.Step] runs one cycle and is the definition of the chip. [Chip.Sync]
 // reaches the same state by arithmetic, and [Chip.NextEvent] says when the
 // interrupt line can next change. For an access in cycle n, call Sync(n) and
-// then Read or Write; IRQ is then the level of the line in cycle n.
+// then Read or Write. A read of the ICR releases the line at once, but the CPU
+// has seen it by then: pass IRQ on before the access as well as after.
 //
 // The PC handshake output is not modelled.
 //

@@ -102,7 +102,7 @@ func TestReadRacesUnderflow(t *testing.T) {
 	} {
 		c, underflow := beforeUnderflow(test.model, test.timer, crStart)
 		c.Sync(underflow + test.at)
-		first, irq := c.Read(ICR, Pins{}), c.IRQ()
+		irq, first := c.IRQ(), c.Read(ICR, Pins{})
 		c.Sync(underflow + 5)
 		irq = irq || c.IRQ()
 		if second := c.Read(ICR, Pins{}); first != test.first || second != test.second || irq != test.irq {

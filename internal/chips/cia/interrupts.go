@@ -29,9 +29,6 @@ type interrupts struct {
 
 func (r *interrupts) step(cycle int64, sources byte) {
 	justRead := cycle == r.afterRead
-	if justRead {
-		r.line = false
-	}
 	r.flags |= sources
 	if r.model == New {
 		r.rising = r.flags & r.mask
@@ -63,7 +60,7 @@ func (r *interrupts) peek(cycle int64) byte {
 // the whole register on the new chip, and bit 7 on the old, even where the
 // first read forestalled the interrupt (dd0dtest).
 func (r *interrupts) acknowledge(cycle int64) bool {
-	changed := r.flags|r.rising != 0 || r.line
+	changed := r.flags|r.rising != 0
 	r.lingering = r.flags
 	if r.model == Old {
 		r.lingering &= intIR
@@ -71,7 +68,7 @@ func (r *interrupts) acknowledge(cycle int64) bool {
 	if r.rising != 0 {
 		r.lingering |= intIR
 	}
-	r.flags, r.rising, r.afterRead = 0, 0, cycle+1
+	r.flags, r.rising, r.line, r.afterRead = 0, 0, false, cycle+1
 	return changed
 }
 
@@ -91,7 +88,7 @@ func (r *interrupts) writeMask(cycle int64, v byte) {
 
 // settled reports whether nothing changes until a source does.
 func (r *interrupts) settled() bool {
-	return r.rising == 0 && r.line == (r.flags&intIR != 0) && (r.line || r.flags&r.mask == 0)
+	return r.rising == 0 && (r.line || r.flags&r.mask == 0)
 }
 
 func (r *interrupts) fields(s *state.Codec) {
