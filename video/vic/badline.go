@@ -9,9 +9,13 @@ func (c *Chip) checkDisplayEnable() {
 	}
 }
 
+func (c *Chip) badNow() bool {
+	return c.badLinesOn && byte(c.line)&7 == c.regs[regControl]&scrollBits
+}
+
 func (c *Chip) checkBadLine() {
 	c.checkDisplayEnable()
-	bad := c.badLinesOn && byte(c.line)&7 == c.regs[regControl]&scrollBits
+	bad := c.badNow()
 	if bad && !c.bad && c.x > firstStolen && c.x <= lastMatrixFetch {
 		c.late = 3
 	}
@@ -73,7 +77,12 @@ func (c *Chip) fetchCell() (fetched cell, ok bool) {
 	if c.hmos {
 		control = c.lastControl
 	}
-	if c.idle {
+	switch {
+	case c.idle && c.badNow():
+		// A bad line that begins in this cycle garbles the address (VICE's test
+		// programs, VICII/vsp-tester).
+		return cell(c.Memory.read(choose[uint16](c.hmos, 0x3807, 0x38FF))), true
+	case c.idle:
 		return cell(c.Memory.read(idleAddress(control))), true
 	}
 	code := c.codes[c.vmli]

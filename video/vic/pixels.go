@@ -23,9 +23,10 @@ func (c *Chip) drawCycle(wasBorder bool) {
 
 	c.mixSprites(&inks, foreground)
 	c.latchSprites()
-	if c.clearing != 0 {
-		c.regs[c.clearing], c.clearing = 0, 0
+	if c.clearing == clearingStarts {
+		c.regs[c.cleared] = 0
 	}
+	c.clearing -= min(c.clearing, 1)
 
 	if row := c.row(); row != nil && within(c.x, firstColumn, lastColumn) {
 		// With 38 columns an edge falls on the cycle's last pixel, not after it.
@@ -62,17 +63,18 @@ func (c *Chip) mixSprites(inks *[8]ink, foreground byte) {
 	if once == 0 {
 		return
 	}
+	if c.clearing != 0 {
+		lost := choose[byte](c.clearing == clearingStarts, 0xFF, 0xF0)
+		twice &^= choose(c.cleared == regSpriteHits, lost, 0)
+		foreground &^= choose(c.cleared == regGraphicsHits, lost, 0)
+	}
 	var spriteHits, graphicsHits byte
 	for i, cover := range covers {
 		spriteHits |= min(cover&twice, 1) << i
 		graphicsHits |= min(cover&foreground, 1) << i
 	}
-	if c.clearing != regSpriteHits {
-		c.hit(regSpriteHits, irqSpriteHit, spriteHits)
-	}
-	if c.clearing != regGraphicsHits {
-		c.hit(regGraphicsHits, irqGraphicsHit, graphicsHits)
-	}
+	c.hit(regSpriteHits, irqSpriteHit, spriteHits)
+	c.hit(regGraphicsHits, irqGraphicsHit, graphicsHits)
 }
 
 // color looks an ink up for a pixel of this cycle. A register written in the cycle

@@ -19,8 +19,8 @@ func (c *Chip) Watched() uint64 {
 
 // NextEvent returns a cycle before which IRQ will not change by itself.
 func (c *Chip) NextEvent() int64 {
-	if (c.regs[regControl]^c.lastControl)&(ecm|bmm) != 0 || c.penFell {
-		return c.cycle + 1 // the next fetch may be from a page that is no longer watched
+	if c.regs[regControl] != c.lastControl || c.penFell {
+		return c.cycle + 1 // the next fetch may be from a page that is not watched
 	}
 	enabled, next := c.regs[regIRQMask], int64(math.MaxInt64)
 	if c.IRQ() {
@@ -48,7 +48,7 @@ func (c *Chip) cycleOf(line, x int) int64 {
 }
 
 func (c *Chip) awaitsHit(reg, irq byte) bool {
-	return c.regs[regIRQMask]&irq != 0 && (c.regs[reg] == 0 || c.clearing == reg) && c.usingSprites()
+	return c.regs[regIRQMask]&irq != 0 && (c.regs[reg] == 0 || c.clearing != 0) && c.usingSprites()
 }
 
 // nextSpritePixel returns a cycle before which no sprite shows a pixel.

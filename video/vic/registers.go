@@ -45,6 +45,10 @@ const (
 // to $D011 reaches the border flip-flop, then the scroll latch, then the pixels.
 const maxSettling = 3
 
+// Reading a collision register holds it clear for the next twelve pixels, whose hits
+// are lost (VICE's test programs, VICII/spritevssprite). This counts their cycles.
+const clearingStarts = 2
+
 // Peek returns what reading a register would, without the side effects. The 64
 // addresses repeat.
 func (c *Chip) Peek(reg byte) byte {
@@ -74,9 +78,8 @@ func (c *Chip) Peek(reg byte) byte {
 func (c *Chip) Read(reg byte) byte {
 	v := c.Peek(reg)
 	if reg &= 0x3F; reg == regSpriteHits || reg == regGraphicsHits {
-		// The register is held clear through the next cycle, whose hits are lost.
-		c.clearing = reg
-		c.settle(1)
+		c.cleared, c.clearing = reg, clearingStarts
+		c.settle(clearingStarts)
 	}
 	c.overhear(v)
 	return v

@@ -33,7 +33,7 @@ type State struct {
 	shifting               byte
 	behind, wide, multi    byte // $D01B, $D01D and $D01C, as they see them
 
-	clearing                   uint8 // the collision register that was just read
+	cleared, clearing          uint8 // the collision register last read, and cycles left of that
 	penLow, penFell, penCaught bool
 }
 
@@ -57,7 +57,7 @@ func (c *Chip) fields(f *state.Codec) {
 	state.Int(f, &c.cycle)
 	state.Int(f, &c.line, &c.x)
 	f.Bytes(c.regs[:])
-	state.Int(f, &c.settling, &c.late, &c.nextOpcode, &c.lastControl, &c.rc, &c.vmli, &c.clearing)
+	state.Int(f, &c.settling, &c.late, &c.nextOpcode, &c.lastControl, &c.rc, &c.vmli, &c.cleared, &c.clearing)
 	state.Int(f, &c.vc, &c.vcBase)
 	f.Bytes(c.codes[:])
 	f.Bytes(c.colors[:])
@@ -84,5 +84,5 @@ func (c *Chip) fields(f *state.Codec) {
 	line, x := c.Beam(c.cycle)
 	f.Check(c.cycle >= 0 && c.line == line && c.x == x, "the beam's position")
 	f.Check(int(c.vmli) <= columns && (c.x < counterLoad || int(c.vmli) <= max(c.x-firstMatrixFetch, 0)), "VMLI")
-	f.Check(g.scroll < 8 && c.clearing < registerCount, "a latch")
+	f.Check(g.scroll < 8 && c.cleared < registerCount, "a latch")
 }
