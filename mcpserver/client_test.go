@@ -84,8 +84,11 @@ type answer struct {
 	Registers, Watch, Symbols    map[string]int
 	Warnings                     []string
 	Results                      []answer
-	Models                       []struct{ Name string }
-	Errors                       []struct {
+	Models                       []struct {
+		Name    string
+		Options []struct{ Name, Default string }
+	}
+	Errors []struct {
 		File, Message string
 		Line, Column  int
 	}

@@ -112,6 +112,11 @@ func TestEveryListedModelBoots(t *testing.T) {
 		t.Fatalf("the models are %v", models)
 	}
 	for _, model := range models {
+		for _, option := range model.Options {
+			if option.Name == "firmware" {
+				equal(t, "the default firmware", option.Default, "auto")
+			}
+		}
 		m := machine{c, c.call("create_machine", args{"model": model.Name}).SessionID}
 		equal(t, model.Name+" when made", m.do("run_until_prompt", nil).Reason, "prompt")
 		got := m.do("run_asm", args{"source": " lda #7\n rts"})

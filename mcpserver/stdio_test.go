@@ -10,12 +10,13 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 )
 
+const handshake = "\uFEFF" + `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}
+{"jsonrpc":"2.0","method":"notifications/initialized"}
+`
+
 // exchange pipes lines into a server after the handshake. It returns the id of each
 // answer, or the code of one that is an error.
 func exchange(t *testing.T, lines ...string) []int {
-	const handshake = "\uFEFF" + `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}
-{"jsonrpc":"2.0","method":"notifications/initialized"}
-`
 	var out strings.Builder
 	in := strings.NewReader(handshake + strings.Join(lines, "\r\n"))
 	if err := Serve(t.Context(), newStdio(in, &out, 1000), Options{MaxSeconds: 1e9}); err != nil {

@@ -243,7 +243,7 @@ func TestRefusalsNameTheCauseAndChangeNothing(t *testing.T) {
 
 func TestAssemblyErrorsGiveLineColumnAndCause(t *testing.T) {
 	m := connect(t).create("c64")
-	got := m.refuseUnchanged("run_asm", args{"source": "  nop\n  jmp nowhere\n  lda #256\n"}, "2:7:", "nowhere")
+	got := m.refuseUnchanged("run_asm", args{"source": "  nop\n  jmp nowhere\n  lda #256\n"}, "2:7:", "nowhere", "and 1 more")
 	if len(got.Errors) != 2 {
 		t.Fatalf("the errors are %s", got.json)
 	}

@@ -126,7 +126,7 @@ func describe(s *jsonschema.Schema) string {
 	return strings.Join(s.Types, " or ")
 }
 
-// excerpt keeps a long argument from filling the error that quotes it.
+// excerpt keeps long text from filling the answer that quotes it.
 func excerpt(s string) string {
 	const most = 60
 	if len(s) <= most {

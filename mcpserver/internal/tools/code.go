@@ -38,6 +38,7 @@ type segment struct {
 
 func assemble(c *call, a assembleArgs) (result assembled, err error) {
 	p, err := c.source(a)
+	p.Address, p.Dialect = string(a.Address), a.Dialect
 	switch {
 	case err != nil:
 		return assembled{}, err
@@ -61,25 +62,23 @@ func assemble(c *call, a assembleArgs) (result assembled, err error) {
 }
 
 // source returns a program that is taken as source, whatever its file is called.
-func (c *call) source(a assembleArgs) (p session.Program, err error) {
-	switch {
-	case (a.Source == nil) == (a.Path == ""):
-		return p, errors.New("give either source or path")
-	case a.Source != nil:
-		p = session.Source(*a.Source)
-	default:
-		file, err := c.file(a.Path)
-		if err != nil {
-			return p, err
-		}
-		if sniff.Of(file.Path, file.Data) == sniff.Binary {
-			return p, fmt.Errorf("%s is not text, so it cannot be assembled: give the source file, or call load_program", a.Path)
-		}
-		p = session.Source(string(file.Data))
-		p.Path = file.Path
+func (c *call) source(a assembleArgs) (session.Program, error) {
+	if (a.Source == nil) == (a.Path == "") {
+		return session.Program{}, errors.New("give either source or path")
 	}
-	p.Address, p.Dialect = string(a.Address), a.Dialect
-	return c.confined(p), nil
+	if a.Source != nil {
+		return c.text(*a.Source)
+	}
+	file, err := c.file(a.Path)
+	if err != nil {
+		return file, err
+	}
+	if sniff.Of(file.Path, file.Data) == sniff.Binary {
+		return file, fmt.Errorf("%s is not text, so it cannot be assembled: give the source file, or call load_program", a.Path)
+	}
+	p, err := c.text(string(file.Data))
+	p.Path = file.Path
+	return p, err
 }
 
 func describeCode(code *session.Code, warnings []string) assembled {

@@ -40,6 +40,15 @@ func (c *call) confined(p session.Program) session.Program {
 	return p
 }
 
+// text makes a program of source text. One that is too long is refused here,
+// before a machine is made or waited for.
+func (c *call) text(source string) (session.Program, error) {
+	if limit := c.config.MaxSource; int64(len(source)) > limit {
+		return session.Program{}, fmt.Errorf("the source has %d bytes, over the limit of %d bytes: include large data as a binary file, or start the server with a higher --max-source", len(source), limit)
+	}
+	return c.confined(session.Source(source)), nil
+}
+
 // file reads a program. Its path becomes absolute, so that includes are looked
 // for beside it and not in every root.
 func (c *call) file(name string) (session.Program, error) {

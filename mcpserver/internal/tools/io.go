@@ -27,7 +27,7 @@ func typeInput(c *call, s *session.Session, a typeInputArgs) (typed, error) {
 		return typed{}, errors.New("give either text or cancel")
 	}
 	if a.Cancel {
-		dropped := s.Untyped()
+		dropped := excerpt(s.Untyped())
 		s.CancelTyping()
 		return typed{Cancelled: dropped, clock: clockOf(s)}, nil
 	}
@@ -39,7 +39,7 @@ func typeInput(c *call, s *session.Session, a typeInputArgs) (typed, error) {
 		text += "\n"
 	}
 	err := s.Type(c.ctx, text)
-	return typed{Untyped: s.Untyped(), clock: clockOf(s)}, err
+	return typed{Untyped: excerpt(s.Untyped()), clock: clockOf(s)}, err
 }
 
 type keyArgs struct {

@@ -1,7 +1,9 @@
 package tools
 
 import (
+	"cmp"
 	"errors"
+	"slices"
 
 	"github.com/vblank-emu/vblank/machines"
 	"github.com/vblank-emu/vblank/machines/catalog"
@@ -98,7 +100,11 @@ type model struct {
 func listModels(*call, struct{}) (modelList, error) {
 	var list modelList
 	for _, m := range catalog.Models() {
-		list.Models = append(list.Models, model{m.Name, m.Description, m.Options, m.Abilities, m.MissingROMs()})
+		options, defaults := slices.Clone(m.Options), catalog.AutoFirmware(m.Name, nil)
+		for i, o := range options {
+			options[i].Default = cmp.Or(defaults[o.Name], o.Default)
+		}
+		list.Models = append(list.Models, model{m.Name, m.Description, options, m.Abilities, m.MissingROMs()})
 	}
 	return list, nil
 }

@@ -20,7 +20,7 @@ const maxRead = 1 << 16
 func (c *call) address(s *session.Session, e expression) (uint32, error) {
 	address, err := s.Address(c.ctx, string(e))
 	if err != nil {
-		return 0, fmt.Errorf("address %w", err)
+		return 0, fmt.Errorf("address: %w", err)
 	}
 	return address, nil
 }
@@ -112,7 +112,7 @@ type cpuState struct {
 
 func readRegisters(c *call, s *session.Session, _ onArgs) (cpuState, error) {
 	registers, err := s.Registers(c.ctx)
-	state := cpuState{Registers: registers, clock: clockOf(s), Untyped: s.Untyped()}
+	state := cpuState{Registers: registers, clock: clockOf(s), Untyped: excerpt(s.Untyped())}
 	if err == nil && s.Info().Can(machines.CanHash) {
 		state.StateHash, err = s.StateHash()
 	}

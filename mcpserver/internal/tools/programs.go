@@ -67,7 +67,10 @@ type runAsmArgs struct {
 }
 
 func runAsm(c *call, a runAsmArgs) (ran, error) {
-	p := c.confined(session.Source(a.Source))
+	p, err := c.text(a.Source)
+	if err != nil {
+		return ran{}, err
+	}
 	p.Dialect = a.Dialect
 	return c.start(p, a.startArgs)
 }

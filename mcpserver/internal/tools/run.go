@@ -46,6 +46,7 @@ func (c *call) run(s *session.Session, until session.Until, look lookArgs) (sess
 		until.Watch = append(until.Watch, string(watch))
 	}
 	stop, err := s.Run(c.ctx, until)
+	stop.Untyped = excerpt(stop.Untyped)
 	if err == nil && look.Screenshot {
 		_, err = screenshot(c, s, onArgs{})
 	}

@@ -157,6 +157,10 @@ type failure struct {
 func explain(err error) failure {
 	f := failure{Error: err.Error()}
 	f.Errors, _ = errors.AsType[session.SourceErrors](err)
+	if more := len(f.Errors) - 1; more > 0 {
+		first, _, _ := strings.Cut(f.Error, "\n")
+		f.Error = fmt.Sprintf("%s (and %d more)", first, more)
+	}
 	if stopped, ok := errors.AsType[*batchError](err); ok {
 		f.Results = stopped.results
 	}
