@@ -37,6 +37,10 @@ type CPU struct {
 	// page goes to the bus, and so do writes to $0000 and $0001, the 6510's port.
 	ReadPages, WritePages [256]*[256]byte
 
+	// ANEBits is what the undocumented ANE ORs A with, which varies between chips.
+	// New sets $EE; some C64 tape loaders need $EF.
+	ANEBits byte
+
 	breakpoints [1 << 16]bool
 }
 
@@ -45,7 +49,7 @@ type opcodes [256]func(*CPU)
 // New returns a CPU with its registers zero and interrupts disabled. Call Reset,
 // or set PC and S, before running it.
 func New(model Model, bus Bus) *CPU {
-	c := &CPU{bus: bus, ops: &nmos, cmos: model != NMOS}
+	c := &CPU{bus: bus, ops: &nmos, cmos: model != NMOS, ANEBits: unstableBits}
 	switch model {
 	case WDC65C02:
 		c.ops = wdc65c02()

@@ -222,7 +222,7 @@ var nmos = opcodes{
 	0x2B: func(c *CPU) { c.anc(c.imm()) },
 	0x4B: func(c *CPU) { c.alr(c.imm()) },
 	0x6B: func(c *CPU) { c.arr(c.imm()) },
-	0x8B: func(c *CPU) { c.ane(c.imm()) },
+	0x8B: (*CPU).ane,
 	0xAB: func(c *CPU) { c.lxa(c.imm()) },
 	0xCB: func(c *CPU) { c.sbx(c.imm()) },
 	0xEB: func(c *CPU) { c.sbc(c.imm()) },

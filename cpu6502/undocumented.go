@@ -16,8 +16,18 @@ func (c *CPU) lax(v byte) { c.lda(v); c.X = v }
 func (c *CPU) las(v byte) { c.S &= v; c.lax(c.S) }
 func (c *CPU) anc(v byte) { c.and(v); c.carry = c.A >> 7 }
 func (c *CPU) alr(v byte) { c.A = c.lsr(c.A & v) }
-func (c *CPU) ane(v byte) { c.lda((c.A | unstableBits) & c.X & v) }
 func (c *CPU) lxa(v byte) { c.lax((c.A | unstableBits) & v) }
+
+// ane loses bits 0 and 4 of its constant when RDY holds it
+// (VICE's test programs, CPU/ane).
+func (c *CPU) ane() {
+	bits, start := c.ANEBits, c.Cycle
+	v := c.imm()
+	if c.Cycle > start+1 {
+		bits &= unstableBits
+	}
+	c.lda((c.A | bits) & c.X & v)
+}
 
 func (c *CPU) sbx(v byte) {
 	c.compare(c.A&c.X, v)
