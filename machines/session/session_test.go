@@ -105,11 +105,16 @@ func TestLengthsAndTimeouts(t *testing.T) {
 		{session.Until{Frames: 100, Timeout: 1}, machines.Timeout, 1_000_000},
 		{session.Until{Frames: 50, Timeout: 1}, machines.Frames, 1_000_000},
 		{session.Until{Seconds: 1, Timeout: 1}, machines.Cycles, 1_000_000},
-		{session.Until{Addresses: []uint32{0}}, machines.Timeout, 30_000_000},
 	} {
 		if stop := run(t, start(t, "6502", spin), c.until, c.reason); stop.CyclesRun != c.cycles {
 			t.Errorf("%+v ran %d cycles, want %d", c.until, stop.CyclesRun, c.cycles)
 		}
+	}
+}
+
+func TestAnAddressIsAwaitedPastThePromptFor30Seconds(t *testing.T) {
+	if stop := run(t, start(t, "6502", "rts"), session.Until{Addresses: []uint32{0}}, machines.Timeout); stop.CyclesRun != 30_000_000 {
+		t.Errorf("%+v", stop)
 	}
 }
 
