@@ -3,8 +3,11 @@ package bare
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/vblank-emu/vblank/machines"
+	"github.com/vblank-emu/vblank/machines/internal/regs6502"
 )
 
 // Spaces implements [machines.Memory]. The only space is "ram".
@@ -42,43 +45,16 @@ func (m *Machine) fits(space string, address uint32, n int) error {
 
 // Registers implements [machines.Processor].
 func (m *Machine) Registers(context.Context) (machines.Registers, error) {
-	c := m.cpu
-	return machines.Registers{
-		{Name: "pc", Value: uint32(c.PC)},
-		{Name: "a", Value: uint32(c.A)},
-		{Name: "x", Value: uint32(c.X)},
-		{Name: "y", Value: uint32(c.Y)},
-		{Name: "s", Value: uint32(c.S)},
-		{Name: "p", Value: uint32(c.P())},
-	}, nil
+	return regs6502.Get(&m.cpu.State), nil
 }
 
 // SetRegisters implements [machines.Processor]. Setting "pc" starts a program there.
 func (m *Machine) SetRegisters(_ context.Context, regs machines.Registers) error {
-	next, running := m.cpu.State, m.running
-	for _, r := range regs {
-		most := uint32(0xFF)
-		switch r.Name {
-		case "pc":
-			next.Jump(uint16(r.Value))
-			most, running = 0xFFFF, true
-		case "a":
-			next.A = byte(r.Value)
-		case "x":
-			next.X = byte(r.Value)
-		case "y":
-			next.Y = byte(r.Value)
-		case "s":
-			next.S = byte(r.Value)
-		case "p":
-			next.SetP(byte(r.Value))
-		default:
-			return fmt.Errorf("there is no register %q: choose from pc, a, x, y, s, p", r.Name)
-		}
-		if r.Value > most {
-			return fmt.Errorf("register %s cannot hold %d: the most is %d", r.Name, r.Value, most)
-		}
+	next, err := regs6502.With(m.cpu.State, regs)
+	if err != nil {
+		return err
 	}
-	m.cpu.State, m.running = next, running
+	m.cpu.State = next
+	m.running = m.running || slices.ContainsFunc(regs, func(r machines.Register) bool { return strings.EqualFold(r.Name, "pc") })
 	return nil
 }

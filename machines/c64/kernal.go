@@ -26,7 +26,7 @@ var (
 	}
 	// These hold for Debian's build, the only one whose checksum is known.
 	openLandmarks = landmarks{
-		print: 0xF1CA, anyDevice: true, waitKey: 0xF65E, coldStart: 0xE394, ready: 0xAC05, getCommand: 0xAC13, gotCommand: 0xAC4C,
+		print: 0xF1CA, anyDevice: true, waitKey: 0xF689, coldStart: 0xE394, ready: 0xAC05, getCommand: 0xAC13, gotCommand: 0xAC4C,
 	}
 )
 

@@ -20,18 +20,10 @@ type canvas struct {
 	front, back []byte // the last frame finished, and the one under the beam
 	drawingFrom int64  // the first cycle drawn without a break since
 	frontEnd    int64  // the cycle after front's last, or 0 if it is not whole
-	recolored   recoloring
-}
-
-// A recoloring is the latest write to a colour register.
-type recoloring struct {
-	cycle    int64
-	reg, old byte
 }
 
 // SetDrawing turns the making of pixels on or off, from the next cycle. Everything
-// that a program can see, collisions included, is the same either way. Turn it off
-// before assigning State.
+// that a program can see, collisions included, is the same either way.
 func (c *Chip) SetDrawing(on bool) {
 	if on && c.front == nil {
 		c.front, c.back = make([]byte, width*c.rows), make([]byte, width*c.rows)

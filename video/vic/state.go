@@ -15,6 +15,7 @@ type State struct {
 	settling, late uint8
 	nextOpcode     byte
 	lastControl    byte // $D011 a cycle ago
+	recolored      recoloring
 	matched        bool // the raster comparison was true a cycle ago
 
 	badLinesOn, bad, idle bool
@@ -37,6 +38,12 @@ type State struct {
 	penLow, penFell, penCaught bool
 }
 
+// A recoloring is the latest write to a colour register.
+type recoloring struct {
+	cycle    int64
+	reg, old byte
+}
+
 const columns = 40
 
 // AppendBinary appends an encoding of the state to b.
@@ -54,7 +61,8 @@ func (c *Chip) UnmarshalBinary(b []byte) error {
 }
 
 func (c *Chip) fields(f *state.Codec) {
-	state.Int(f, &c.cycle)
+	state.Int(f, &c.cycle, &c.recolored.cycle)
+	state.Int(f, &c.recolored.reg, &c.recolored.old)
 	state.Int(f, &c.line, &c.x)
 	f.Bytes(c.regs[:])
 	state.Int(f, &c.settling, &c.late, &c.nextOpcode, &c.lastControl, &c.rc, &c.vmli, &c.cleared, &c.clearing)

@@ -94,7 +94,7 @@ func compareRun(t *testing.T, model Model, seed uint64) {
 		for _, c := range []*Chip{drawn, blind} {
 			line, x := c.line, c.x
 			if c.Sync(until); c.State != slow.State {
-				all := cmp.AllowUnexported(State{}, sequencer{}, sprite{})
+				all := cmp.AllowUnexported(State{}, sequencer{}, sprite{}, recoloring{})
 				t.Fatalf("seed %d, from %d.%d to %d.%d (-stepped +synced):\n%s", seed, line, x, c.line, c.x, cmp.Diff(slow.State, c.State, all))
 			}
 		}
