@@ -67,6 +67,8 @@ var snippets = []struct {
 
 	{asm.CA65, `.segment "CODE"¶lda d¶.data¶d: .byte 1¶.code¶rts`, "0000 ad0400 60 01"},
 	{asm.CA65, `.org $1000¶.data¶d: .byte 1¶.code¶lda d`, "0010 ad0310 01"},
+	{asm.CA65, `.segment "LOADADDR"¶.word *+2¶.segment "EXEHDR"¶.word *¶.code¶rts`, "0108 0108 60"},
+	{asm.CA65, `.org $fb¶.segment "ZP"¶p: .res 2¶.org $1000¶.code¶lda p`, "0010 a5fb"},
 	{asm.CA65, `.setcpu "65C02"¶.org $1000¶: stz 1¶bra :-`, "0010 6401 80fc"},
 	{asm.Tass64, "*=$1000¶.for i in 1, 2¶.byte i¶.endfor¶.virtual $fb¶p .fill 2¶.endv¶lda p", "0010 0102 a5fb"},
 	{asm.DASM, " processor 6502¶ org $1000¶1$ bne 1$¶ lda #010", "0010 d0fe a908"},

@@ -66,11 +66,6 @@ func (a *assembler) again(s span, parse func()) {
 	a.spend(a.pos - s.pos)
 }
 
-func (a *assembler) holds(condition span) (ok bool) {
-	a.again(condition, func() { ok = a.condition() })
-	return ok
-}
-
 // A family is the keywords of one sort of block, with spaces between them.
 type family struct{ open, middle, close string }
 

@@ -1,6 +1,7 @@
 package asm
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 )
@@ -67,12 +68,12 @@ func ca65Directives() map[string]directive {
 		".res":        fillBytes,
 		".tag":        func(a *assembler) { a.emitRepeated(ca65Size(a), 0) },
 		".align":      func(a *assembler) { a.emitRepeated(a.toBoundary(), a.optionalByte(0)) },
-		".org":        (*assembler).origin,
+		".org":        ca65Origin,
 		".include":    (*assembler).include,
 		".incbin":     includeBinary,
 		".charmap":    ca65Charmap,
 
-		".segment":  func(a *assembler) { a.switchSection(a.stringArgument()); a.skipStatement() },
+		".segment":  func(a *assembler) { a.switchSection(cmp.Or(a.stringArgument(), "CODE")); a.skipStatement() },
 		".code":     segment("CODE"),
 		".data":     segment("DATA"),
 		".rodata":   segment("RODATA"),

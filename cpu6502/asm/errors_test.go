@@ -36,6 +36,7 @@ func TestErrors(t *testing.T) {
 		"!by 1/0":                      "f:1:6: division by zero",
 		`!text "abc`:                   "f:1:7: the string has no closing",
 		"!by &fe":                      "hexadecimal is written with $",
+		"!text “hi”":                   "f:1:7: “hi” has typographic quotes",
 		"!by 1 2":                      `f:1:7: expected the end of the statement, found "2"`,
 		"!if 1 {¶nop":                  "f:1:7: this { has no closing }",
 		".proc p¶.if 1¶.endproc":       "f:2:1: this block has no .endif",

@@ -21,8 +21,9 @@ type output struct {
 	overflow  bool
 	low, high int // the extent of the image; empty if high is 0
 
-	sections []*section
-	section  *section
+	sections   []*section
+	section    *section
+	nextOrigin *int // for the section that follows
 
 	segments map[string]dasmSegmentState
 	segment  string
@@ -65,9 +66,6 @@ func (a *assembler) star() value { return intValue(a.here().n - int64(a.listed))
 // origin is "* = address". Under a pseudo-PC, that is the address to run at.
 func (a *assembler) origin() {
 	a.pc, a.overlay = (a.address()-a.shifts.total())&0xffff, false
-	if a.section != nil {
-		a.section.fixed = true
-	}
 }
 
 // runAt starts a pseudo-PC block.
@@ -127,86 +125,6 @@ func (a *assembler) emitAs(code bool, data []byte) {
 }
 
 func (a *assembler) emitRepeated(n int, b byte) { a.emit(bytes.Repeat([]byte{b}, n)...) }
-
-// A section is one of ca65's segments. There is no linker, so they follow each
-// other in the usual order, from where the first one starts.
-type section struct {
-	name      string
-	start, pc int
-	fixed     bool // it names its own address
-}
-
-var sectionOrder = []string{"LOADADDR", "EXEHDR", "STARTUP", "LOWCODE", "ONCE", "CODE", "RODATA", "DATA", "", "BSS"}
-
-func (s *section) rank() int {
-	if i := slices.Index(sectionOrder, s.name); i >= 0 {
-		return i
-	}
-	return len(sectionOrder) - 2
-}
-
-func (s *section) inZeroPage() bool { return s.name == "ZEROPAGE" || s.name == "ZP" }
-
-func (a *assembler) switchSection(name string) {
-	a.guessed = true
-	a.spend(len(a.sections))
-	if a.section == nil {
-		a.section = &section{name: "CODE", start: int(a.Origin)}
-		if a.high == 0 && a.pc != int(a.Origin) {
-			// An address ahead of all segments is that of the program.
-			a.setLayout("", a.pc)
-			a.pc = a.layout["CODE"]
-			a.section.start = a.pc
-		} else if a.high == 0 {
-			a.pc = a.layout["CODE"]
-			a.section.start = a.pc
-		} else {
-			a.section.fixed = true
-		}
-		a.sections = append(a.sections, a.section)
-	}
-	a.section.pc = a.pc
-	i := slices.IndexFunc(a.sections, func(s *section) bool { return s.name == name })
-	if i < 0 {
-		i = len(a.sections)
-		a.sections = append(a.sections, &section{name: name, start: a.layout[name], pc: a.layout[name]})
-	}
-	a.section = a.sections[i]
-	a.pc = a.section.pc
-	a.virtual = a.section.inZeroPage() || name == "BSS" || name == "LOADADDR"
-}
-
-func (a *assembler) setLayout(name string, address int) {
-	if old, ok := a.layout[name]; !ok || old != address {
-		a.layout[name], a.changed = address, true
-	}
-}
-
-// placeSections works out where the next pass starts each section.
-func (a *assembler) placeSections() {
-	if a.section == nil {
-		return
-	}
-	a.section.pc = a.pc
-	next, ok := a.layout[""]
-	if !ok {
-		next = int(a.Origin)
-	}
-	zeroPage := 2 // after the 6510's port
-	slices.SortStableFunc(a.sections, func(x, y *section) int { return x.rank() - y.rank() })
-	for _, s := range a.sections {
-		cursor := &next
-		if s.inZeroPage() {
-			cursor = &zeroPage
-		}
-		a.setLayout(s.name, *cursor)
-		if s.fixed {
-			*cursor = s.pc
-		} else if s.name != "LOADADDR" {
-			*cursor += s.pc - s.start
-		}
-	}
-}
 
 // memory returns the address space as the program leaves it.
 func (a *assembler) memory(fill byte) []byte {

@@ -151,7 +151,8 @@ func TestPrecedenceMatchesPeers(t *testing.T) {
 		asm.ACME:   {"*=$1000", "!word (%s) & $ffff", "- < > !", "+ - * & | xor = != < >= and or"},
 		asm.CA65:   {"", ".word (%s) & $ffff", "- < > ~", "+ - * & | ^ = <> < >= && || .xor"},
 		asm.Tass64: {"*=$1000", ".word (%s) & $ffff", "- +", "+ - * & | ^"},
-		asm.DASM:   {" processor 6502\n org $1000", ".word [%s + 0] & $ffff", "- ~ !", "+ - * & | ^ == != < >= && ||"},
+		// DASM trips over prefix operators in the middle of long expressions.
+		asm.DASM: {" processor 6502\n org $1000", ".word [%s] & $ffff", "0+", "+ - * & | ^ == != < >= && ||"},
 	} {
 		t.Run(d.String(), func(t *testing.T) {
 			g := generator{rand.New(rand.NewPCG(1, uint64(d)))}

@@ -230,6 +230,9 @@ func (a *assembler) undefined(at int, name string) {
 	if len(a.errors) > maxErrors {
 		return
 	}
+	if strings.ContainsAny(name, "“”‘’„") {
+		a.errorAt(at, `%s has typographic quotes; write " or '`, name)
+	}
 	if a.pass > 1 {
 		for _, other := range a.similar(name) {
 			a.errorAt(at, "%s is not defined (%s is: case matters)", name, other)
