@@ -7,7 +7,9 @@
 // then Read or Write. A read of the ICR releases the line at once, but the CPU
 // has seen it by then: pass IRQ on before the access as well as after.
 //
-// The PC handshake output is not modelled.
+// Not modelled: the PC handshake output, and the slightly different shift
+// register of the 6526 batch dated 4485. The delays of the CNT, SP and FLAG
+// inputs have not been checked against a real chip.
 //
 // Evidence in brackets names a program of Wolfgang Lorenz's suite, or one
 // under CIA in VICE's test programs.
