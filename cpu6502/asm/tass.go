@@ -38,7 +38,7 @@ func tassSyntax() *syntax {
 			"== =→== != <>→!= < > <= >= in",
 			"|", "^", "&", "<< >>", "..",
 			"+ -",
-			"* /→floor/ //→floor/ %→floor%",
+			"* /→floor/ //→floor% %→floor%",
 			"-_ +_ ~_ !_",
 			"**",
 		),

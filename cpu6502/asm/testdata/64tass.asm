@@ -42,7 +42,7 @@ later   = 5
         .elsif speed == 2
         .byte 2
         .fi
-        .byte <$12ff+2, >$12ff+1, -7%2, 1|2==2, 2**3, speed > 1 ? 4 : 5, <-1.5
+        .byte <$12ff+2, >$12ff+1, -7%2, 7//4, 1|2==2, 2**3, speed > 1 ? 4 : 5, <-1.5
         .byte <(start, used), range(3)*2
         .logical $20
 moved   lda moved
