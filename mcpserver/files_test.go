@@ -92,3 +92,13 @@ func TestClientRoots(t *testing.T) {
 		})
 	}
 }
+
+func TestAWrongROMIsNotUsed(t *testing.T) {
+	c := connect(t)
+	write(t, os.Getenv("VBLANK_HOME"), "roms/kernal.bin", strings.Repeat("\xea", 8192))
+	if !strings.Contains(c.call("list_models", nil).json, "c64-kernal") {
+		t.Skip("the original ROMs are installed on this system")
+	}
+	c.refuse("create_machine", args{"options": args{"firmware": "original"}}, "c64-kernal", "vblank roms import")
+	equal(t, "the firmware that auto picks", c.call("create_machine", nil).Firmware, "builtin")
+}
