@@ -64,6 +64,7 @@ const (
 	CanJoystick   Ability = "joystick"    // [Joysticks]
 	CanScreenText Ability = "screen_text" // [TextScreen]
 	CanAudio      Ability = "audio"       // [Speaker]
+	CanBeam       Ability = "beam"        // [Raster]
 	CanHash       Ability = "state_hash"  // [Hasher]
 )
 

@@ -44,8 +44,6 @@ type Stop struct {
 	ExitCode int
 	// Error is the failure that brought the guest back to its prompt, if any.
 	Error *GuestError
-	// Beam is nil on a machine without one.
-	Beam *Beam
 }
 
 // A GuestError is a failure that the machine's own software reported.
@@ -53,6 +51,17 @@ type GuestError struct {
 	Message string `json:"message"`
 	// Line is the BASIC line, or nil outside a program.
 	Line *int `json:"line,omitempty"`
+}
+
+// An ExitPort is a machine whose guest can end a run with an exit code, by writing to
+// an address that each model documents.
+type ExitPort interface {
+	SetExitPort(on bool)
+}
+
+// A Raster is a machine that knows where its beam is.
+type Raster interface {
+	Beam() Beam
 }
 
 // Beam is where the video chip is: the raster line and the cycle within it, both

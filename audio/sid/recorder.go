@@ -65,7 +65,7 @@ func NewRecorder(clockRate, sampleRate int) *Recorder {
 // after another join without a seam.
 func (r *Recorder) Take() audio.Clip {
 	clip := audio.Clip{Rate: r.sampleRate, Channels: 1, Samples: r.samples}
-	r.samples = nil
+	r.samples = make([]int16, 0, min(len(r.samples), r.sampleRate)+r.sampleRate/50) // the next is usually as long
 	return clip
 }
 

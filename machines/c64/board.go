@@ -54,6 +54,7 @@ const (
 func newBoard(p parts, roms *romSet, reference bool) *board {
 	b := &board{parts: p, roms: roms, reference: reference, vic: vic.New(p.vicModel), exitCode: noExit}
 	b.cpu = cpu6502.New(cpu6502.NMOS, b)
+	b.cpu.ANEBits = 0xEF
 	b.cpu.Cycle = 1 // the chips are reset as of cycle 0
 	return b
 }
@@ -222,7 +223,7 @@ func (b *board) setInterrupts() {
 func (b *board) pins(i int) cia.Pins {
 	pins := b.cia[i].Ports()
 	if i == 0 {
-		return b.input.pull(pins)
+		return b.input.pull(pins, b.cia[0].Outputs().B&pins.B)
 	}
 	// CLK and DATA go out through inverters and come back in on PA6 and PA7.
 	pins.A &^= pins.A << 2 & 0xC0

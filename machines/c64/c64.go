@@ -133,7 +133,7 @@ func (m *Machine) Info() machines.Info {
 		Abilities: []machines.Ability{
 			machines.CanPicture, machines.CanPrompt, machines.CanClock, machines.CanMemory,
 			machines.CanRegisters, machines.CanLoad, machines.CanKeyboard, machines.CanJoystick,
-			machines.CanScreenText, machines.CanAudio, machines.CanHash,
+			machines.CanScreenText, machines.CanAudio, machines.CanBeam, machines.CanHash,
 		},
 	}
 }
@@ -159,7 +159,13 @@ func (m *Machine) Now() machines.Time {
 	return machines.Time{Cycles: cycles, Frames: cycles / m.board.vic.FrameCycles()}
 }
 
-// SetExitPort changes [Options.ExitPort].
+// Beam implements [machines.Raster]. It is the place of the next instruction's first cycle.
+func (m *Machine) Beam() machines.Beam {
+	line, cycle := m.board.vic.Beam(m.board.cpu.Cycle)
+	return machines.Beam{Line: line, Cycle: cycle}
+}
+
+// SetExitPort implements [machines.ExitPort].
 func (m *Machine) SetExitPort(on bool) { m.exitPort = on }
 
 // StateHash implements [machines.Hasher].

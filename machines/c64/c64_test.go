@@ -199,11 +199,8 @@ func TestRunningAllocatesNothing(t *testing.T) {
 	r := bootOurs(t)
 	r.start(assembleFile(t, "../../testroms/c64/video.asm"))
 	for _, draw := range []bool{false, true} {
-		allocations := func(frames int64) float64 {
-			return testing.AllocsPerRun(2, func() { r.run(machines.Limit{Frames: frames, EveryFrame: draw}) })
-		}
-		if short, long := allocations(1), allocations(20); long > short {
-			t.Errorf("drawing %v: %v allocations for 20 frames, %v for one", draw, long, short)
+		if n := testing.AllocsPerRun(2, func() { r.run(machines.Limit{Frames: 20, EveryFrame: draw}) }); n > 0 {
+			t.Errorf("drawing %v: %v allocations", draw, n)
 		}
 	}
 }

@@ -77,7 +77,9 @@ type input struct {
 
 // pull returns the levels on the ports once closed switches have pulled them low. A
 // key joins two lines whichever way the current flows, so three keys can fake a fourth.
-func (in *input) pull(pins cia.Pins) cia.Pins {
+// But a key is too weak for a line of port B that is driven high (VICE's test
+// programs, CIA/ciaports).
+func (in *input) pull(pins cia.Pins, drivenHigh byte) cia.Pins {
 	pins.A &^= byte(in.sticks[1])
 	pins.B &^= byte(in.sticks[0])
 	if in.held == (matrix{}) && in.typed == (matrix{}) {
@@ -88,7 +90,7 @@ func (in *input) pull(pins cia.Pins) cia.Pins {
 		for line := range 8 {
 			if keys := in.held[line] | in.typed[line]; pins.A>>line&1 == 0 || keys&^pins.B != 0 {
 				pins.A &^= 1 << line
-				pins.B &^= keys
+				pins.B &^= keys &^ drivenHigh
 			}
 		}
 		if pins == before {

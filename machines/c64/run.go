@@ -28,8 +28,7 @@ func (m *Machine) Run(ctx context.Context, limit machines.Limit) (machines.Stop,
 	for _, a := range limit.Addresses {
 		b.cpu.SetBreakpoint(uint16(a), false)
 	}
-	stop := machines.Stop{Reason: reason, Output: m.console.take(), Beam: new(machines.Beam)}
-	stop.Beam.Line, stop.Beam.Cycle = b.vic.Beam(b.cpu.Cycle)
+	stop := machines.Stop{Reason: reason, Output: m.console.take()}
 	if m.exited = reason == machines.Exit; m.exited {
 		stop.ExitCode = b.exitCode
 	}

@@ -57,7 +57,7 @@ func (s *Session) load(ctx context.Context, p Program, start bool) (machines.Loa
 		return loaded, nil
 	}
 	s.code, s.labels = code, nil
-	if port, ok := s.machine.(interface{ SetExitPort(on bool) }); ok && s.autoExitPort {
+	if port, ok := s.machine.(machines.ExitPort); ok && s.autoExitPort {
 		port.SetExitPort(code != nil)
 	}
 	if code != nil {

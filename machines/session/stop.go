@@ -64,10 +64,12 @@ func (r *run) record(ctx context.Context, last machines.Stop) (Stop, error) {
 		ElapsedCycles: now.Cycles,
 		FrameCount:    now.Frames,
 		Error:         s.guestError,
-		Beam:          last.Beam,
 		TextSeen:      r.textSeen,
 		Untyped:       s.Untyped(),
 		Firmware:      s.info.Firmware,
+	}
+	if raster, err := ability[machines.Raster](s, machines.CanBeam); err == nil {
+		stop.Beam = new(raster.Beam())
 	}
 	if last.Reason == machines.Exit {
 		stop.ExitCode = &last.ExitCode

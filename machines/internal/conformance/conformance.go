@@ -183,6 +183,7 @@ func infoIsTrue(m subject) {
 		machines.CanJoystick:   implements[machines.Joysticks](m.Machine),
 		machines.CanScreenText: implements[machines.TextScreen](m.Machine),
 		machines.CanAudio:      implements[machines.Speaker](m.Machine),
+		machines.CanBeam:       implements[machines.Raster](m.Machine),
 		machines.CanHash:       implements[machines.Hasher](m.Machine),
 	} {
 		if info.Can(ability) && !has {
