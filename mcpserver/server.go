@@ -36,6 +36,8 @@ type Options struct {
 	// MaxSource and MaxFile are the most bytes in source text, and in a file after
 	// unpacking. Zero means 4 MiB and 64 MiB.
 	MaxSource, MaxFile int64
+	// MaxDepth is how deep macros and includes may nest. Zero means 64.
+	MaxDepth int
 }
 
 // Serve serves one client until it leaves or ctx ends, and then discards its
@@ -66,7 +68,7 @@ func Serve(ctx context.Context, transport mcp.Transport, options Options) error 
 }
 
 func (o Options) config() (tools.Config, error) {
-	if o.MaxMachines < 0 || o.MaxSource < 0 || o.MaxFile < 0 || !(o.MaxSeconds >= 0) {
+	if o.MaxMachines < 0 || o.MaxDepth < 0 || o.MaxSource < 0 || o.MaxFile < 0 || !(o.MaxSeconds >= 0) {
 		return tools.Config{}, errors.New("a limit must be a positive number")
 	}
 	roots, err := o.roots()
@@ -75,6 +77,7 @@ func (o Options) config() (tools.Config, error) {
 		Roots:       roots,
 		MaxMachines: cmp.Or(o.MaxMachines, 256),
 		MaxSeconds:  cmp.Or(o.MaxSeconds, 3600),
+		MaxDepth:    o.MaxDepth,
 		MaxSource:   cmp.Or(o.MaxSource, 4<<20),
 		MaxFile:     cmp.Or(o.MaxFile, 64<<20),
 	}, err

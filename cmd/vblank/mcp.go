@@ -21,7 +21,7 @@ Tools read files only under --root, the client's roots, the working directory
 (unless it is /), VBLANK_HOME and VBLANK_ROM_DIR.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			for _, name := range []string{"max-machines", "max-seconds", "max-source", "max-file"} {
+			for _, name := range []string{"max-machines", "max-seconds", "max-source", "max-file", "max-depth"} {
 				if value := cmd.Flag(name).Value.String(); value == "0" || value[0] == '-' {
 					return fmt.Errorf("--%s must be more than zero, not %s", name, value)
 				}
@@ -39,6 +39,7 @@ Tools read files only under --root, the client's roots, the working directory
 	flags.StringSliceVar(&options.Toolsets, "toolsets", nil, "offer only core and this `list` of: debug, input, all")
 	flags.IntVar(&options.MaxMachines, "max-machines", 256, "most machines at once")
 	flags.Float64Var(&options.MaxSeconds, "max-seconds", 3600, "longest run, in emulated `seconds`")
+	flags.IntVar(&options.MaxDepth, "max-depth", 64, "most `levels` of macros and includes within each other")
 	flags.Int64Var(&options.MaxSource, "max-source", 4<<20, "most `bytes` of source text")
 	flags.Int64Var(&options.MaxFile, "max-file", 64<<20, "most `bytes` in a file, after unpacking")
 	return cmd

@@ -20,6 +20,7 @@ import (
 type programFlags struct {
 	model, address, entry, dialect string
 	set, define, includeDirs       []string
+	maxDepth                       int
 	maxFile, maxSource             int64
 }
 
@@ -34,6 +35,7 @@ func (f *programFlags) addFile(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.dialect, "dialect", "", "the assembler that source was written for (default: detected)")
 	cmd.Flags().StringArrayVarP(&f.define, "define", "D", nil, "give source the symbol `name=value`; may be repeated")
 	cmd.Flags().StringArrayVarP(&f.includeDirs, "include", "I", nil, "look for includes in this `folder` too; may be repeated")
+	cmd.Flags().IntVar(&f.maxDepth, "max-depth", 64, "most `levels` of macros and includes within each other")
 	cmd.Flags().Int64Var(&f.maxSource, "max-source", 4<<20, "most `bytes` of source text")
 }
 
@@ -46,12 +48,15 @@ func (f *programFlags) addMachine(cmd *cobra.Command) {
 // read reads a file, or standard input for "-".
 func (f *programFlags) read(cmd *cobra.Command, path string) (session.Program, error) {
 	const most = 1 << 40
+	if f.maxDepth < 1 {
+		return session.Program{}, fmt.Errorf("--max-depth must be at least 1, not %d", f.maxDepth)
+	}
 	if f.maxFile < 1 || f.maxFile > most || f.maxSource < 1 || f.maxSource > most {
 		return session.Program{}, fmt.Errorf("--max-file and --max-source take from 1 to %d bytes", int64(most))
 	}
 	p := session.Program{
 		Path: path, Address: f.address, Entry: f.entry, Dialect: f.dialect,
-		MaxSize: f.maxFile, MaxSource: f.maxSource,
+		MaxSize: f.maxFile, MaxSource: f.maxSource, MaxDepth: f.maxDepth,
 		Define: map[string]int64{}, IncludeDirs: f.includeDirs,
 	}
 	for _, definition := range f.define {

@@ -38,7 +38,8 @@ type Options struct {
 
 	// MaxSource limits the size of each file, in bytes. The default is 4 MiB.
 	MaxSource int
-	// MaxDepth limits the nesting of macros and includes. The default is 64.
+	// MaxDepth limits the nesting of macros and includes. The default is 64, and
+	// more than 1,000 counts as 1,000.
 	MaxDepth int
 }
 
@@ -92,7 +93,7 @@ func (p *Program) PRG() []byte {
 // map, and includes are relative to it. Every error is an [ErrorList].
 func Assemble(name string, source []byte, opts Options) (*Program, error) {
 	opts.MaxSource = cmp.Or(opts.MaxSource, 4<<20)
-	opts.MaxDepth = cmp.Or(opts.MaxDepth, 64)
+	opts.MaxDepth = min(cmp.Or(opts.MaxDepth, 64), 1000)
 	refuse := func(err error) (*Program, error) {
 		return nil, ErrorList{{Position: Position{name, 1, 1}, Message: err.Error()}}
 	}

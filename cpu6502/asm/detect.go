@@ -47,6 +47,7 @@ var keywords = sync.OnceValue(func() map[string]dialectSet {
 type evidence struct {
 	misses    [BeebAsm + 1]int // lines that a dialect would not have
 	own       dialectSet       // dialects with a keyword that no other has
+	marked    dialectSet       // dialects whose keywords or comments appear at all
 	dotLabels bool
 	lone      map[string]int // keywords that may be labels
 }
@@ -85,6 +86,7 @@ func survey(text string) evidence {
 		switch comment := strings.TrimSpace(text[start+len(code) : s.pos]); {
 		case strings.HasPrefix(comment, "//"):
 			e.onlyIn(setOf(ACME, Plain, KickAssembler))
+			e.marked |= setOf(KickAssembler)
 		case strings.HasPrefix(comment, "; ") && !strings.Contains(code, "("):
 			e.onlyIn(^setOf(KickAssembler))
 		}
@@ -131,6 +133,7 @@ func (e *evidence) statement(s span) {
 			e.onlyIn(setOf(KickAssembler))
 		case dialects != 0 && (!isLabel || key[0] == '!' && !colon):
 			e.onlyIn(dialects)
+			e.marked |= dialects
 			return
 		case key[0] == '.' && dialects != 0 && alone && !colon:
 			e.lone[key]++
@@ -151,6 +154,8 @@ func (e *evidence) candidates() (best []Dialect, sure bool) {
 		switch {
 		case d == DASM && !e.own.has(d):
 			// DASM spells most things as others do, but insists on "processor".
+		case d == KickAssembler && !(e.own | e.marked).has(d):
+			// Bare instructions are not its, or no lda #'a' could be assembled.
 		case best == nil || e.misses[d] < e.misses[best[0]]:
 			best = []Dialect{d}
 		case e.misses[d] == e.misses[best[0]]:

@@ -33,6 +33,7 @@ func (m mos6502) assemble(p Program, origin uint32) (code *Code, entryStated boo
 		Origin:    uint16(origin),
 		Symbols:   map[string]int{},
 		ReadFile:  func(name string) ([]byte, error) { return p.readFile(filepath.FromSlash(name)) },
+		MaxDepth:  p.MaxDepth,
 		MaxSource: int(min(p.maxSource(), math.MaxInt)),
 	}
 	if options.Dialect, err = asm.ParseDialect(p.Dialect); err != nil {

@@ -36,6 +36,8 @@ type Program struct {
 	// MaxSize and MaxSource are the most bytes in a file after unpacking, and in
 	// source text. Zero means 64 MiB and 4 MiB.
 	MaxSize, MaxSource int64
+	// MaxDepth is how deep macros and includes may nest. Zero means 64.
+	MaxDepth int
 
 	assembly bool // Data is assembly source, whatever it looks like
 }

@@ -37,6 +37,7 @@ func (c *call) open(name string) (io.ReadCloser, error) {
 // confined holds a program, and all that it includes, to the roots and the limits.
 func (c *call) confined(p session.Program) session.Program {
 	p.Open, p.MaxSize, p.MaxSource = c.open, c.config.MaxFile, c.config.MaxSource
+	p.MaxDepth = c.config.MaxDepth
 	return p
 }
 

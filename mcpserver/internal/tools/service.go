@@ -30,6 +30,7 @@ type Config struct {
 
 	MaxMachines        int
 	MaxSource, MaxFile int64
+	MaxDepth           int
 	MaxSeconds         float64
 }
 
