@@ -41,7 +41,9 @@ type Info struct {
 	ClockRate int64
 	FrameRate float64
 	// Origin is where code goes when its source names no address.
-	Origin    uint32
+	Origin uint32
+	// Encoding is the code of the text that it prints: "petscii", or empty for ASCII.
+	Encoding  string
 	Abilities []Ability
 }
 

@@ -44,13 +44,18 @@ type Stop struct {
 	ExitCode int
 	// Error is the failure that brought the guest back to its prompt, if any.
 	Error *GuestError
+	// Returned is the registers with which machine code last came back to the
+	// system during the run, if it did.
+	Returned Registers
 }
 
-// A GuestError is a failure that the machine's own software reported.
+// A GuestError is a failure of the program in the machine.
 type GuestError struct {
 	Message string `json:"message"`
 	// Line is the BASIC line, or nil outside a program.
 	Line *int `json:"line,omitempty"`
+	// Address is the instruction at fault, for a failure of machine code.
+	Address *uint32 `json:"address,omitempty"`
 }
 
 // An ExitPort is a machine whose guest can end a run with an exit code, by writing to

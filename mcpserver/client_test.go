@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"image"
 	"image/png"
 	"maps"
@@ -78,7 +79,8 @@ type answer struct {
 	ExitCode      *int   `json:"exit_code"`
 	StateHash     string `json:"state_hash"`
 
-	Model, Firmware, Dialect, Format, Output, Hex, Space, Text, Untyped, Cancelled, Error string
+	Model, Firmware, Dialect, Format, Output, Hex, Space, Text, Untyped, Cancelled string
+	Error                                                                          any // a refusal's text, or a stop record's object
 
 	Address, Length, Entry, Next int
 	Registers, Watch, Symbols    map[string]int
@@ -144,7 +146,7 @@ func (c *client) refuse(tool string, a args, phrases ...string) answer {
 	c.t.Helper()
 	got := c.try(tool, a)
 	for _, phrase := range phrases {
-		if !got.failed || !strings.Contains(got.Error, phrase) {
+		if !got.failed || !strings.Contains(fmt.Sprint(got.Error), phrase) {
 			c.t.Errorf("%s %.200v gave %.400s; want an error with %q", tool, a, got.json, phrase)
 		}
 	}

@@ -122,7 +122,7 @@ func (f *runFlags) run(cmd *cobra.Command, path string) error {
 	if err := f.report(cmd, stop); err != nil {
 		return err
 	}
-	outcome := f.outcome(ctx, s, stop)
+	outcome := f.outcome(s, stop)
 	if err := f.writeFiles(ctx, s, stop); err != nil {
 		return err
 	}
@@ -170,14 +170,16 @@ func (f *runFlags) report(cmd *cobra.Command, stop session.Stop) error {
 }
 
 // outcome turns a stop into an exit status and its explanation.
-func (f *runFlags) outcome(ctx context.Context, s *session.Session, stop session.Stop) error {
+func (f *runFlags) outcome(s *session.Session, stop session.Stop) error {
 	failed := func(format string, args ...any) error {
 		return statusError{statusGuestFailed, fmt.Sprintf(format, args...)}
 	}
 	seconds := float64(stop.FramesRun) / s.Info().FrameRate
 	switch {
+	case stop.Reason == machines.Halted && stop.Error == nil:
+		return failed("the CPU halted")
 	case stop.Reason == machines.Halted:
-		return failed("the CPU halted: %s", haltCause(ctx, s, stop))
+		return failed("the CPU halted: %s", stop.Error.Message)
 	case stop.Error != nil && stop.Error.Line != nil:
 		return failed("the program failed in line %d: %s", *stop.Error.Line, stop.Error.Message)
 	case stop.Error != nil:
@@ -192,21 +194,6 @@ func (f *runFlags) outcome(ctx context.Context, s *session.Session, stop session
 		return statusError{statusUnfinished, "the program is waiting for input: give it with --type"}
 	}
 	return nil
-}
-
-// haltCause says what stopped the CPU, and on which line of source.
-func haltCause(ctx context.Context, s *session.Session, stop session.Stop) string {
-	pc := stop.Registers["pc"]
-	cause := fmt.Sprintf("at $%04X", pc)
-	if stop.Error != nil {
-		cause = stop.Error.Message
-	} else if list, err := s.Disassemble(ctx, "", pc, 1); err == nil {
-		cause = list[0].Text + " " + cause
-	}
-	if line, ok := s.Code().LineAt(pc); ok {
-		cause += fmt.Sprintf(" (%s:%d)", line.File, line.Line)
-	}
-	return cause
 }
 
 func (f *runFlags) writeFiles(ctx context.Context, s *session.Session, stop session.Stop) error {

@@ -66,13 +66,13 @@ func (m *Machine) execute(until int64, addresses []uint32) machines.Stop {
 		case c.Halted():
 			return m.jammed()
 		case op == opWAI && m.options.CPU == cpu6502.WDC65C02:
-			return halted("WAI at $%04X, with nothing to interrupt it", pc)
+			return m.halted("WAI at $%04X, with nothing to interrupt it", pc)
 		case op == opRTS && s == emptyStack:
 			c.Cycle += rtsCycles
 			m.running = false
 			return machines.Stop{}
 		case op == opBRK && m.ram[brkVector] == 0 && m.ram[brkVector+1] == 0:
-			return halted("BRK at $%04X, with no vector at $FFFE", pc)
+			return m.halted("BRK at $%04X, with no vector at $FFFE", pc)
 		}
 		c.Step()
 		switch {
@@ -84,16 +84,16 @@ func (m *Machine) execute(until int64, addresses []uint32) machines.Stop {
 		case len(addresses) > 0 && slices.Contains(addresses, uint32(c.PC)):
 			return machines.Stop{Reason: machines.Address}
 		case c.PC == pc && c.S == s: // only a jump or a branch does this, and it changes nothing
-			return halted("the instruction at $%04X jumps to itself", pc)
+			return m.halted("the instruction at $%04X jumps to itself", pc)
 		}
 	}
 	return machines.Stop{}
 }
 
 func (m *Machine) jammed() machines.Stop {
-	return halted("the opcode $%02X at $%04X stops the CPU", m.ram[m.cpu.PC], m.cpu.PC)
+	return m.halted("the opcode $%02X at $%04X stops the CPU", m.ram[m.cpu.PC], m.cpu.PC)
 }
 
-func halted(format string, args ...any) machines.Stop {
-	return machines.Stop{Reason: machines.Halted, Error: &machines.GuestError{Message: fmt.Sprintf(format, args...)}}
+func (m *Machine) halted(format string, args ...any) machines.Stop {
+	return machines.Stop{Reason: machines.Halted, Error: &machines.GuestError{Message: fmt.Sprintf(format, args...), Address: new(uint32(m.cpu.PC))}}
 }

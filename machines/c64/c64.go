@@ -14,6 +14,7 @@ import (
 	"fmt"
 
 	"github.com/vblank-emu/vblank/audio/sid"
+	"github.com/vblank-emu/vblank/cpu6502"
 	"github.com/vblank-emu/vblank/internal/chips/cia"
 	"github.com/vblank-emu/vblank/internal/state"
 	"github.com/vblank-emu/vblank/machines"
@@ -96,6 +97,10 @@ type Machine struct {
 	past     past
 	exitPort bool
 	exited   bool // the last run ended at the exit port
+
+	// What the current run has seen.
+	failure  *machines.GuestError
+	returned cpu6502.State
 }
 
 // New returns a machine that has just been switched on. Run it with
@@ -130,6 +135,7 @@ func (m *Machine) Info() machines.Info {
 		ClockRate: int64(m.board.clockRate),
 		FrameRate: float64(m.board.clockRate) / float64(m.board.vic.FrameCycles()),
 		Origin:    0xC000,
+		Encoding:  "petscii",
 		Abilities: []machines.Ability{
 			machines.CanPicture, machines.CanPrompt, machines.CanClock, machines.CanMemory,
 			machines.CanRegisters, machines.CanLoad, machines.CanKeyboard, machines.CanJoystick,

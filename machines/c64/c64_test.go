@@ -244,3 +244,24 @@ func BenchmarkRaster(b *testing.B) {
 		})
 	}
 }
+
+func TestEndingsAreToldApart(t *testing.T) {
+	for _, firmware := range []string{"builtin", "original"} {
+		t.Run(firmware, func(t *testing.T) {
+			for _, test := range []struct{ source, failure string }{
+				{"lda #42 : rts", ""},
+				{"nop : brk", "BRK at $C001"},
+				{"!byte 2", "JAM opcode at $C000"},
+			} {
+				r := bootRig(t, c64.Options{Firmware: firmware})
+				r.start(code(t, test.source))
+				switch stop := r.run(machines.Limit{Idle: true, Frames: 50}); {
+				case test.failure == "" && (stop.Error != nil || stop.Returned.Get("a") != 42):
+					t.Errorf("%s: failed with %v, or returned %v", test.source, stop.Error, stop.Returned)
+				case test.failure != "" && (stop.Error == nil || !strings.Contains(stop.Error.Message, test.failure)):
+					t.Errorf("%s: the error is %v, want %s", test.source, stop.Error, test.failure)
+				}
+			}
+		})
+	}
+}

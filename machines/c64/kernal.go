@@ -3,6 +3,7 @@ package c64
 import (
 	"bytes"
 	"encoding/binary"
+	"fmt"
 
 	"github.com/vblank-emu/vblank/machines"
 )
@@ -17,12 +18,14 @@ type landmarks struct {
 	ready      uint16 // "READY." follows
 	getCommand uint16 // the JSR that waits for a command
 	gotCommand uint16 // the command has been echoed, and is about to run
+	returned   uint16 // SYS has control again; 0 if not known
 }
 
 var (
 	// The built-in firmware keeps the original's.
 	commodoreLandmarks = landmarks{
 		print: 0xE716, waitKey: 0xE5CD, coldStart: 0xE394, ready: 0xA474, getCommand: 0xA483, gotCommand: 0xA486,
+		returned: 0xE147,
 	}
 	// These hold for Debian's build, the only one whose checksum is known.
 	openLandmarks = landmarks{
@@ -30,7 +33,10 @@ var (
 	}
 )
 
-const screenDevice = 3
+const (
+	screenDevice = 3
+	breakHandler = 0xFE66 // where BRK goes unless a program says otherwise
+)
 
 // Variables that every firmware has.
 const (
@@ -49,7 +55,7 @@ const (
 // loop, so it is watched only when that can end the run.
 func (m *Machine) watchLandmarks(idle bool) {
 	l, cpu := m.firmware.landmarks, m.board.cpu
-	for _, a := range [...]uint16{l.print, l.coldStart, l.ready, l.getCommand, l.gotCommand} {
+	for _, a := range [...]uint16{l.print, l.coldStart, l.ready, l.getCommand, l.gotCommand, l.returned, breakHandler} {
 		cpu.SetBreakpoint(a, true)
 	}
 	cpu.SetBreakpoint(l.waitKey, idle)
@@ -81,7 +87,27 @@ func (m *Machine) passLandmark() {
 		m.console.mute()
 	case l.gotCommand:
 		m.console.muted = false
+	case l.returned:
+		m.returned = m.board.cpu.State
+	case breakHandler:
+		m.noteBreak()
 	}
+}
+
+// noteBreak reports a BRK, which the system answers by quietly clearing the screen.
+func (m *Machine) noteBreak() {
+	const breakFlag = 0x10
+	b := m.board
+	pushed := func(n byte) byte { return b.ram[0x100+int(b.cpu.S+n)] } // Y, X, A, P, PC
+	at := (uint16(pushed(5)) | uint16(pushed(6))<<8) - 2
+	if page := b.cpu.ReadPages[at>>8]; pushed(4)&breakFlag == 0 || page == nil || page[byte(at)] != 0 {
+		return // RESTORE, or a jump to here
+	}
+	message := fmt.Sprintf("BRK at $%04X", at)
+	if k := b.banks[at>>12]; m.firmware == builtin() && (k == basicBank || k == kernalBank) {
+		message += ": the built-in firmware has no routine there, so the program may need the original ROMs"
+	}
+	m.failure = &machines.GuestError{Message: message, Address: new(uint32(at))}
 }
 
 // waiting says whether the system waits at its prompt or for input.

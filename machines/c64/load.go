@@ -45,8 +45,13 @@ func (m *Machine) Start(ctx context.Context, source machines.Program) (machines.
 		m.load(p)
 		return p.Loaded, nil
 	}
-	if err := m.reachPrompt(context.WithoutCancel(ctx)); err != nil {
-		return machines.Loaded{}, err
+	if ctx = context.WithoutCancel(ctx); !m.atEmptyPrompt(ctx) {
+		if m.Now().Frames > 0 {
+			p.Warnings = append(p.Warnings, "the machine was not at an empty prompt, so it was reset first and its memory is lost")
+		}
+		if err := m.reboot(ctx); err != nil {
+			return machines.Loaded{}, err
+		}
 	}
 	m.load(p)
 	switch {
@@ -64,15 +69,17 @@ func (m *Machine) Start(ctx context.Context, source machines.Program) (machines.
 // The system's vectors in RAM.
 const firstVector, lastVector = 0x0300, 0x0333
 
-// reachPrompt leaves the machine at an empty command line.
-func (m *Machine) reachPrompt(ctx context.Context) error {
-	const bootFrames = 300 // the original spends half of them testing RAM
-	if m.atRest() {
-		stop, err := m.Run(ctx, machines.Limit{Idle: true, Frames: 1})
-		if err != nil || stop.Reason == machines.Prompt && m.onEmptyLine() {
-			return err
-		}
+// atEmptyPrompt lets a machine that is at rest come round to where it takes a command.
+func (m *Machine) atEmptyPrompt(ctx context.Context) bool {
+	if !m.atRest() {
+		return false
 	}
+	stop, _ := m.Run(ctx, machines.Limit{Idle: true, Frames: 1})
+	return stop.Reason == machines.Prompt && m.onEmptyLine()
+}
+
+func (m *Machine) reboot(ctx context.Context) error {
+	const bootFrames = 300 // the original spends a third of them testing RAM
 	m.change(func(b *board) { b.cartridge = nil })
 	m.reset()
 	stop, err := m.Run(ctx, machines.Limit{Idle: true, Frames: bootFrames})

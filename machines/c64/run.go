@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/vblank-emu/vblank/cpu6502"
 	"github.com/vblank-emu/vblank/machines"
+	"github.com/vblank-emu/vblank/machines/internal/regs6502"
 )
 
 // Run implements [machines.Machine].
@@ -21,6 +23,7 @@ func (m *Machine) Run(ctx context.Context, limit machines.Limit) (machines.Stop,
 		b.cpu.SetBreakpoint(uint16(a), true)
 	}
 	b.vic.SetDrawing(limit.EveryFrame)
+	m.failure, m.returned = nil, cpu6502.State{}
 
 	reason, err := m.run(ctx, limit)
 
@@ -28,7 +31,14 @@ func (m *Machine) Run(ctx context.Context, limit machines.Limit) (machines.Stop,
 	for _, a := range limit.Addresses {
 		b.cpu.SetBreakpoint(uint16(a), false)
 	}
-	stop := machines.Stop{Reason: reason, Output: m.console.take()}
+	stop := machines.Stop{Reason: reason, Output: m.console.take(), Error: m.failure}
+	if m.returned.Cycle != 0 && reason == machines.Prompt {
+		stop.Returned = regs6502.Get(&m.returned)[1:] // the PC is the system's
+	}
+	if reason == machines.Halted {
+		pc := uint32(b.cpu.PC)
+		stop.Error = &machines.GuestError{Message: fmt.Sprintf("a JAM opcode at $%04X", pc), Address: &pc}
+	}
 	if m.exited = reason == machines.Exit; m.exited {
 		stop.ExitCode = b.exitCode
 	}

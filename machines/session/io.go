@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/vblank-emu/vblank/audio"
 	"github.com/vblank-emu/vblank/machines"
@@ -12,9 +13,9 @@ import (
 )
 
 // Type types text, in which "\n" is RETURN. It runs the machine until the last
-// key has just gone down, so what the guest makes of it, and all that it printed
-// meanwhile, is in the next [Stop]. If the guest halts, exits or takes no keys,
-// the rest stays queued: see [Session.Untyped].
+// key has been seen or, if that is RETURN, has just gone down. So what the guest makes
+// of a line, and all that it printed meanwhile, is in the next [Stop].
+// If the guest halts, exits or takes no keys, the rest stays queued: see [Session.Untyped].
 func (s *Session) Type(ctx context.Context, text string) error {
 	if err := s.Queue(ctx, text); err != nil || s.Untyped() == "" {
 		return err
@@ -23,7 +24,12 @@ func (s *Session) Type(ctx context.Context, text string) error {
 	patience := defaultTimeout + float64(len(s.Untyped()))/2
 	r := &run{session: s, typing: true, start: s.Now()}
 	r.bound(min(patience, cmp.Or(s.MaxSeconds, defaultMaxSeconds)))
-	_, err := r.loop(ctx)
+	stop, err := r.loop(ctx)
+	if err != nil || stop.Reason != machines.Frames || strings.HasSuffix(text, "\n") {
+		return err
+	}
+	const echoFrames = 2
+	_, err = (&run{session: s, frames: echoFrames, start: s.Now()}).loop(ctx)
 	return err
 }
 

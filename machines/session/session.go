@@ -109,7 +109,15 @@ func (s *Session) boot(ctx context.Context) error {
 		return nil
 	}
 	stop, err := s.machine.Run(ctx, machines.Limit{Idle: true, Frames: int64(bootSeconds * s.info.FrameRate)})
-	return errors.Join(err, s.hold(stop))
+	if err = errors.Join(err, s.hold(stop)); err != nil || stop.Reason != machines.Prompt || !s.info.Can(machines.CanPicture) {
+		return err
+	}
+	// From here on, the last whole picture is one with the prompt in it.
+	if _, err := s.machine.Run(ctx, machines.Limit{Frames: 2}); err != nil {
+		return err
+	}
+	_, err = s.machine.Run(ctx, machines.Limit{Idle: true, Frames: 1})
+	return err
 }
 
 // ability returns the machine as the interface that stands for a.

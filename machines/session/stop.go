@@ -20,6 +20,9 @@ type Stop struct {
 	// left out, and the gap is marked; [Session.Output] gets it all.
 	Output    string    `json:"output"`
 	Registers Registers `json:"registers,omitempty"`
+	// Returned is the registers with which the program came back to the prompt, where
+	// Registers are the system's own.
+	Returned Registers `json:"returned_registers,omitempty"`
 	// Error is the failure that ended the guest, if any.
 	Error *machines.GuestError `json:"error,omitempty"`
 	// ExitCode is set when Reason is [machines.Exit].
@@ -45,6 +48,11 @@ func (s *Session) hold(stop machines.Stop) error {
 	}
 	if stop.Error != nil {
 		s.guestError = stop.Error
+		if at := stop.Error.Address; at != nil {
+			if line, ok := s.code.LineAt(*at); ok {
+				s.guestError.Message += fmt.Sprintf(" (%s:%d)", line.File, line.Line)
+			}
+		}
 	}
 	if s.Output != nil && stop.Output != "" {
 		if _, err := io.WriteString(s.Output, stop.Output); err != nil {
@@ -67,6 +75,12 @@ func (r *run) record(ctx context.Context, last machines.Stop) (Stop, error) {
 		TextSeen:      r.textSeen,
 		Untyped:       s.Untyped(),
 		Firmware:      s.info.Firmware,
+	}
+	for _, reg := range last.Returned {
+		if stop.Returned == nil {
+			stop.Returned = Registers{}
+		}
+		stop.Returned[reg.Name] = reg.Value
 	}
 	if raster, err := ability[machines.Raster](s, machines.CanBeam); err == nil {
 		stop.Beam = new(raster.Beam())

@@ -44,7 +44,7 @@ func With(s cpu6502.State, regs machines.Registers) (cpu6502.State, error) {
 			return s, fmt.Errorf("a 6502 has no register %q: it has pc, a, x, y, s and p", r.Name)
 		}
 		if r.Value > limit {
-			return s, fmt.Errorf("$%X does not fit in register %s, which holds up to $%X", r.Value, r.Name, limit)
+			return s, fmt.Errorf("register %s cannot hold %d: the most is %d", r.Name, r.Value, limit)
 		}
 	}
 	return s, nil

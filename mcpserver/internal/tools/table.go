@@ -79,7 +79,7 @@ run_asm and run_program boot, run and answer in one call. To keep a machine, cre
 Running tools return a stop record: check stopped_reason (timeout means still running; halted, a crash); output is the text printed since the last record.
 Addresses and watches are numbers or expressions over symbols and registers: "$D020", "table+2*x", "peek(lives)", "peek16($FB)".
 Bytes are hex strings, and *_secs are emulated seconds. A refused call changes nothing.
-C64 code prints with JSR $FFD2, ends with RTS, and exits with a code by writing it to $D7FF.`
+C64 code prints with JSR $FFD2, ends with RTS (see returned_registers), and exits with a code by writing it to $D7FF.`
 
 // An Effect is the most that a tool does to a machine.
 type Effect int
