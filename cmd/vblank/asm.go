@@ -47,6 +47,8 @@ func (f *asmFlags) run(cmd *cobra.Command, path string) error {
 		return errors.New("asm needs a file to write: add -o OUT")
 	case f.format != "prg" && f.format != "raw":
 		return fmt.Errorf("--format cannot be %q: choose from prg, raw", f.format)
+	case sniff.ProgramName(f.output) && sniff.Ext(f.output) != "prg":
+		return fmt.Errorf("%s is named like a .%s file, but asm writes only a PRG or raw bytes, which nothing would load under that name: name it .prg or .bin", f.output, sniff.Ext(f.output))
 	case f.output == "-" && f.symbols == "-":
 		return errors.New("the code and the symbols cannot both go to standard output: name a file for one")
 	}

@@ -124,7 +124,11 @@ func (f *benchFlags) run(cmd *cobra.Command, args []string) error {
 	if info.Firmware != "" {
 		fmt.Fprintf(w, ", %s firmware", info.Firmware)
 	}
-	fmt.Fprintf(w, "\nEmulated seconds per CPU second, in %d windows of %d s\n\n", f.windows, f.seconds)
+	windows := "windows"
+	if f.windows == 1 {
+		windows = "window"
+	}
+	fmt.Fprintf(w, "\nEmulated seconds per CPU second, in %d %s of %d s\n\n", f.windows, windows, f.seconds)
 	printSpeeds(w, contenders)
 	return printMemory(ctx, w, rigs, start)
 }

@@ -51,6 +51,7 @@ func listROMs(cmd *cobra.Command, _ []string) error {
 }
 
 func importROMs(cmd *cobra.Command, paths []string) error {
+	var ids []roms.ID
 	for _, path := range paths {
 		imported, err := roms.Import(path)
 		if err != nil {
@@ -58,7 +59,11 @@ func importROMs(cmd *cobra.Command, paths []string) error {
 		}
 		for _, rom := range imported {
 			fmt.Fprintf(cmd.OutOrStdout(), "%s %s: %s\n", rom.ID, rom.Name, rom.Path)
+			ids = append(ids, rom.ID)
 		}
+	}
+	for _, id := range roms.Missing(ids...) {
+		fmt.Fprintf(cmd.OutOrStdout(), "%s is still missing, and the set cannot be used without it\n", id)
 	}
 	return nil
 }

@@ -27,6 +27,9 @@ type Options struct {
 	Origin uint16
 	// Symbols are defined before the first line.
 	Symbols map[string]int
+	// PETSCII translates the text of ca65 source, as ca65 -t c64 does. The other
+	// dialects choose their encoding in the source, and detection ignores it.
+	PETSCII bool
 
 	// ReadFile reads an included file; os.ReadFile fits. The name has forward
 	// slashes and is already joined to the folder of the including file. If

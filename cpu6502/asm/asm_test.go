@@ -60,6 +60,10 @@ var snippets = []struct {
 	{asm.Plain, `OUT EQU $FFD2¶ ORG $1000¶START JSR OUT¶TEXT DB 'ab',0FFh¶ DW text¶ END START`, "0010 20d2ff 6162ff 0310"},
 	{asm.Plain, `*=$0801¶lda text ; it's here¶text: .text "Hi"¶end: rts¶ jmp end`, "0108 ad0408 4869 60 4c0608"},
 	{asm.Plain, "* a comment¶ .org $fb¶p .ds 2¶ .org $1000¶ lda (p),y¶ .res 1¶ .db 1", "0010 b1fb 00 01"},
+	{asm.Plain, `.org $1000¶lda msg¶msg: .byte "Hi",13,0`, "0010 ad0310 48690d00"},
+	{asm.ACME, "```asm¶lda #1¶```¶", "0000 a901"},
+	{asm.ACME, `!text "a\n", '\n'`, "0000 610a 0a"},
+	{asm.DASM, " processor 6502¶ org $801¶ .byte [go]d,[1+2]*2¶go rts", "0108 32303534 06 60"},
 	{asm.Plain, "define n $10¶lda #n¶dcb 1,2", "0000 a910 0102"},
 	{asm.Plain, "*=$1000¶!byte 1¶.word 2¶lda #&fe", "0010 01 0200 a9fe"},
 	{asm.Plain, ".org $1000¶a1: nop¶.l bne .l¶a2: nop¶.l bne .l", "0010 ea d0fe ea d0fe"},
@@ -217,5 +221,19 @@ func BenchmarkAssemble(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+func TestPETSCIIIsForCA65Alone(t *testing.T) {
+	for source, want := range map[string]string{
+		`.segment "CODE"¶.byte "aA_", 'b'¶.literal "a"`: "41c1a44261",
+		`.macpack cbm¶l: scrcode "aA", 65, 'a'`:         "01410101",
+		`.proc p¶.byte "a"¶.endproc`:                    "41",
+		`l: .byte "aA"`:                                 "6141",
+		`!text "aA"`:                                    "6141",
+	} {
+		if got := fmt.Sprintf("%x", assemble(t, lines(source), asm.Options{PETSCII: true}).Bytes); got != want {
+			t.Errorf("%s gives %s, want %s", source, got, want)
+		}
 	}
 }

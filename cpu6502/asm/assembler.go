@@ -52,6 +52,7 @@ type passState struct {
 
 	cpu           *opcode.Set
 	bareLabels    bool // ca65's labels_without_colons
+	cbmMacros     bool // ca65's .macpack cbm
 	usedAmpersand bool // in a number that is another in octal
 	encodingName  string
 	weak          int // open .weak blocks of 64tass
@@ -116,6 +117,9 @@ func (a *assembler) runPass(main *file) {
 		scopes: scopes{scope: a.root},
 		cpu:    instructionSet(a.CPU), encoding: a.d.encoding,
 		once: map[*file]bool{}, encodings: map[string]*encoding{}, defines: map[string]*macro{},
+	}
+	if a.PETSCII && a.dialect == CA65 && !a.rivals {
+		a.encoding = ca65PETSCII
 	}
 	a.openZone("")
 	a.predefine()
@@ -314,6 +318,9 @@ func (a *assembler) mayFollowLabel() bool {
 
 func (a *assembler) unknownWord(at int, word string) {
 	key := strings.ToLower(word)
+	if has(a.d.refused, key) {
+		a.failAt(at, "%s is among the directives of %v that are not read here: do without it, or build the program with %[2]v itself", word, a.dialect)
+	}
 	for d := ACME; d <= BeebAsm; d++ {
 		if d != a.dialect && d != Plain && d.syntax().directives[key] != nil {
 			a.failAt(at, "%s is a directive of %v, but this source is read as %v", word, d, a.dialect)

@@ -128,6 +128,13 @@ func ca65Statement(a *assembler) outcome {
 		a.defineUnnamed(a.root, ":")
 		return prefix
 	}
+	if at := a.pos; a.cbmMacros && a.acceptWord("scrcode") {
+		if !a.usedAsName("scrcode") {
+			ca65ScreenCodes(a)
+			return complete
+		}
+		a.pos = at
+	}
 	return unmatched
 }
 
@@ -223,7 +230,7 @@ func ca65Define(a *assembler) {
 	a.defines[m.name] = m
 }
 
-// ca65MacroPack defines the macros of the two packages that are only code.
+// ca65MacroPack defines the macros of the packages that need no linker.
 func ca65MacroPack(a *assembler) {
 	at := a.mark()
 	var source strings.Builder
@@ -235,7 +242,9 @@ func ca65MacroPack(a *assembler) {
 		} {
 			fmt.Fprintf(&source, ".macro %s p, r\n.ifblank r\n%s\n.else\n%[2]s, r\n.endif\n.endmacro\n", m[0], m[1])
 		}
-	case "cbm", "cpu", "module":
+	case "cbm":
+		a.cbmMacros = true
+	case "cpu", "module":
 	// Their macros depend on the linker's target, and are errors where used.
 	case "longbranch":
 		conditions := strings.Fields("eq ne mi pl cs cc vs vc")
@@ -243,7 +252,7 @@ func ca65MacroPack(a *assembler) {
 			fmt.Fprintf(&source, ".macro j%s p\n.if .def(p) && *+2-p <= 127\nb%[1]s p\n.else\nb%s *+5\njmp p\n.endif\n.endmacro\n", c, conditions[i^1])
 		}
 	default:
-		a.failAt(at, "the macro package %s is not built in, as generic and longbranch are; include its file", name)
+		a.failAt(at, "the macro package %s is not built in, as cbm, generic and longbranch are; include its file", name)
 	}
 	a.run(span{newFile("macpack", source.String(), a.d), 0, source.Len()})
 }

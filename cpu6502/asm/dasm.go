@@ -106,6 +106,14 @@ func dasmOperand(a *assembler) (value, bool) {
 		// DASM passes over a # inside an expression, and sources rely on it.
 		a.pos++
 		return a.binary(100), true
+	case c == '[':
+		v := a.primary()
+		if a.at(0) == 'd' && class[a.at(1)] == 0 { // [x]d is x in decimal digits
+			if a.pos++; v.isNumber() {
+				v = textValue(a.format(v))
+			}
+		}
+		return v, true
 	case c == '.' && class[a.at(1)] == 0:
 		a.pos++
 		return a.star(), true

@@ -44,6 +44,7 @@ type layout struct {
 	shift     int // with mask, takes one byte of the number
 	mask      bool
 	offset    int64 // added first
+	noStrings bool
 }
 
 // numbers stores a list of numbers, strings and lists.
@@ -69,6 +70,12 @@ var (
 )
 
 func (a *assembler) emitValue(at int, l layout, v value) {
+	if v.kind == text && l.noStrings {
+		a.errorAt(at, "in %v this directive takes no strings: use .text", a.dialect)
+	}
+	if v.kind == text && a.encoding == ca65PETSCII && v.s == strings.ToUpper(v.s) && v.s != strings.ToLower(v.s) {
+		a.warnAt(at, "as with ca65 -t c64, capitals become $c1-$da, which print as graphics in the upper case character set: write the text in lower case, or use .literal")
+	}
 	if v.kind == text && l.size > 1 && a.d.packsStrings {
 		var packed int64
 		for i, c := range a.elements(at, v) {

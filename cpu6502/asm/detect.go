@@ -131,6 +131,9 @@ func (e *evidence) statement(s span) {
 			return
 		case key[0] == '!' && colon && dialects == 0:
 			e.onlyIn(setOf(KickAssembler))
+		case first && !isLabel && (key == ".segmentdef" || key == ".segment" && next != ""):
+			e.onlyIn(setOf(KickAssembler)) // ca65 puts the name in quotes
+			return
 		case dialects != 0 && (!isLabel || key[0] == '!' && !colon):
 			e.onlyIn(dialects)
 			e.marked |= dialects
@@ -190,6 +193,17 @@ func (j *job) detect() *assembler {
 		}
 	}
 	if chosen != nil {
+		if j.rivals && j.PETSCII && chosen.dialect == CA65 {
+			// The rivals were compared with text as it is written.
+			j.rivals = false
+			warnings := chosen.warnings
+			chosen = j.assemble(CA65, false)
+			for _, w := range warnings {
+				if !slices.ContainsFunc(chosen.warnings, func(n note) bool { return n.message == w.message }) {
+					chosen.warnings = append(chosen.warnings, w)
+				}
+			}
+		}
 		return chosen
 	}
 	if !sure && !slices.Contains(candidates, Plain) {

@@ -110,7 +110,8 @@ type syntax struct {
 	// Statements. Keys are lower case.
 	directives      map[string]directive
 	definers        map[string]definer
-	optionalDot     bool // .byte is byte
+	refused         string // the original's directives that are not read
+	optionalDot     bool   // .byte is byte
 	namedParameters bool
 	parameterMarks  string
 

@@ -49,6 +49,12 @@ func TestErrors(t *testing.T) {
 		`!error "no ", 1+1`:            "f:1:1: no 2",
 		"ORG 0:GUARD 1:EQUW 0":         "reaches the GUARD at $0001",
 		"\x01\x08\x00\x00\x9e":         "this is not source text",
+		`lda #1\nsta $d020\nrts¶`:      "use real newlines",
+		`; it's "x"\n lda #1`:          "use real newlines",
+		`BasicUpstart2(0)¶.byte "hi"`:  "takes no strings",
+		`.segment Code []¶rts`:         "f:1:1: .segment is among the directives of kickassembler",
+		`.include "c64.inc"`:           "cc65's folder asminc",
+		`!source <cbm/c64/kernal.a>`:   "ACME's folder ACME_Lib",
 
 		// Dialects that disagree.
 		"*=$1000¶nop¶lda #&10":            "f:3:1: this line gives different bytes in acme and in plain, and the source could be either: name the dialect",
@@ -142,4 +148,11 @@ func FuzzAssemble(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestCapitalsInPETSCIIAreWarnedOf(t *testing.T) {
+	got := assemble(t, lines(`.proc p¶.byte "Hi", "10", "HI"¶.literal "HI"¶.endproc`), asm.Options{PETSCII: true}).Warnings
+	if len(got) != 1 || !strings.Contains(got[0].String(), "2:19: as with ca65 -t c64") {
+		t.Errorf("got %v", got)
+	}
 }

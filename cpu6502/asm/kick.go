@@ -54,15 +54,17 @@ func kickSyntax() *syntax {
 			}},
 		}),
 		directives: kickDirectives(),
+		refused:    ".segment .segmentdef .segmentout .pseudocommand .struct .define .filenamespace .modify .plugin .disk",
 		statement:  kickStatement, operand: kickOperand, method: kickMethod, setPC: kickOrigin, call: kickCall,
 	}
 }
 
 func kickDirectives() map[string]directive {
 	return table(map[string]directive{
-		".byte .by .text .te":     dataBytes,
-		".word .wo":               dataWords,
-		".dword .dw":              data32,
+		".text .te":               dataBytes,
+		".byte .by":               numbers(layout{size: 1, noStrings: true}),
+		".word .wo":               numbers(layout{size: 2, noStrings: true}),
+		".dword .dw":              numbers(layout{size: 4, noStrings: true}),
 		".fill":                   func(a *assembler) { kickFill(a, layout{size: 1}) },
 		".fillword":               func(a *assembler) { kickFill(a, layout{size: 2}) },
 		".lohifill":               kickLowHighFill,

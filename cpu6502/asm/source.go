@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -16,8 +17,15 @@ import (
 
 var lineEnds = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n")
 
-// decode turns a file into text with \n line ends. Other bytes stay as they
-// are, because a string assembles to its bytes whatever their encoding.
+var (
+	codeFence = regexp.MustCompile("(?m)^[ \t]*(```|~~~)[`~]*[ \t]*[\\w+-]*[ \t]*$")
+	// mayEscape matches the places where a backslash and an n can be meant.
+	mayEscape = regexp.MustCompile(`"(\\.|[^"\\])*"|'\\n'`)
+)
+
+// decode turns a file into text with \n line ends and no Markdown fences. Other
+// bytes stay as they are, because a string assembles to its bytes whatever
+// their encoding.
 func decode(data []byte, limit int) (string, error) {
 	if len(data) > limit {
 		return "", fmt.Errorf("the source is %d bytes, over the limit of %d", len(data), limit)
@@ -31,7 +39,14 @@ func decode(data []byte, limit int) (string, error) {
 	if bytes.IndexByte(data, 0) >= 0 {
 		return "", errors.New("this is not source text: it has NUL bytes (a binary file, or UTF-16 with no byte order mark; save it as UTF-8)")
 	}
-	return lineEnds.Replace(string(data)), nil
+	text := lineEnds.Replace(string(data))
+	if strings.Contains(text, "```") || strings.Contains(text, "~~~") {
+		text = codeFence.ReplaceAllString(text, "")
+	}
+	if line := strings.TrimSpace(text); !strings.Contains(line, "\n") && strings.Contains(mayEscape.ReplaceAllString(line, ""), `\n`) {
+		return "", errors.New(`the source is all one line, with the two characters \n where its lines should end: it was escaped once too often; use real newlines`)
+	}
+	return text, nil
 }
 
 // A file is a source file, or the expansion of a text macro.
@@ -219,9 +234,25 @@ func (a *assembler) fileArgument() (string, []byte) {
 	full, data, err := a.read(a.file.name, name, c == '<')
 	if err != nil {
 		a.missingFile = true
-		a.failAt(at, "%v", err)
+		a.failAt(at, "%v%s", err, libraryAdvice(name, c == '<'))
 	}
 	return full, data
+}
+
+// libraryAdvice explains a missing file that comes with another assembler.
+func libraryAdvice(name string, bracketed bool) string {
+	var owner, folder string
+	switch name = strings.ToLower(name); {
+	case has("c64.inc c128.inc c16.inc plus4.inc pet.inc vic20.inc cbm_kernal.inc cbm_filetype.inc zeropage.inc opcodes.inc smc.inc cbm.mac cpu.mac generic.mac longbranch.mac", name):
+		owner, folder = "cc65", "asminc"
+	case has("vcs.h macro.h", name):
+		owner, folder = "DASM", "machines/atari2600"
+	case bracketed:
+		owner, folder = "ACME", "ACME_Lib"
+	default:
+		return ""
+	}
+	return fmt.Sprintf("; it is a file of %s's library, which is not built in: add %[1]s's folder %s to the include folders (-I FOLDER on the command line), or define the names that you use in the source", owner, folder)
 }
 
 func (a *assembler) include() {

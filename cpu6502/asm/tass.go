@@ -26,6 +26,7 @@ var tassScreen = recode(
 
 func tassSyntax() *syntax {
 	return &syntax{
+		refused: ".struct .union .section .dsection .function .switch .goto",
 		comment: ";", colonLabels: true,
 		cheapPrefixes: "_", foldsCase: true, scopeOperator: ".",
 		constants:     map[string]value{"true": intValue(1), "false": intValue(0), "pi": floatValue(math.Pi)},

@@ -40,7 +40,7 @@ func Find(id ID) (ROM, error) {
 		}
 	}
 	if best.Data == nil {
-		return ROM{}, fmt.Errorf("%s: %w%s: %s", id, ErrMissing, badROMDir(), id.wayOut())
+		return ROM{}, fmt.Errorf("%s: %w%s: %s", id, ErrMissing, slips(id), id.wayOut())
 	}
 	return best, nil
 }
@@ -77,16 +77,6 @@ func searchPath() []string {
 
 func romDirs() []string {
 	return slices.DeleteFunc(filepath.SplitList(os.Getenv("VBLANK_ROM_DIR")), func(dir string) bool { return dir == "" })
-}
-
-// badROMDir points out a slip in VBLANK_ROM_DIR, which a search passes over.
-func badROMDir() string {
-	for _, dir := range romDirs() {
-		if _, err := os.Stat(dir); err != nil {
-			return fmt.Sprintf(" (VBLANK_ROM_DIR names %s: %v)", dir, errors.Unwrap(err))
-		}
-	}
-	return ""
 }
 
 // installed returns the folders where other packages keep ROMs. Tests replace it.

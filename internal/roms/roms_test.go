@@ -150,3 +150,18 @@ func TestDebianOpenROMs(t *testing.T) {
 		}
 	}
 }
+
+func TestRejectedFilesAreNamed(t *testing.T) {
+	dir := isolate(t)
+	patched, cut := put(t, dir, "KERNAL.bin", kernal3[1:], []byte{0}), put(t, dir, "basic.bin", basic[:4000])
+	put(t, dir, "notes.txt", []byte("x"))
+	put(t, dir, "kernal-sound.bin", basic)
+	_, err := Find(C64Kernal)
+	want := "(" + patched + " has the checksum of no known ROM: it may be patched or damaged; " + cut + " has 4000 bytes, not 8192: it may be cut short)"
+	if !errors.Is(err, ErrMissing) || !strings.Contains(err.Error(), want) {
+		t.Errorf("error = %v", err)
+	}
+	if got := Missing(C64Basic); !slices.Equal(got, []ID{C64Kernal, C64Chargen}) {
+		t.Errorf("missing: %v", got)
+	}
+}

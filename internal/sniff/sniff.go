@@ -107,3 +107,12 @@ func numbered(data []byte) bool {
 	}
 	return yes > no
 }
+
+// CartridgeDump reports whether data is the bare ROM of a C64 cartridge, and
+// where it starts: two vectors come first, and then the signature CBM80.
+func CartridgeDump(data []byte) (entry uint16, ok bool) {
+	if len(data) < 9 || string(data[4:9]) != "\xc3\xc2\xcd80" {
+		return 0, false
+	}
+	return uint16(data[0]) | uint16(data[1])<<8, true
+}

@@ -20,6 +20,7 @@ func c64Model(model c64.Model, description, sid, cia string) Model {
 		Description: description,
 		CPU:         "6502",
 		Origin:      0xC000,
+		Encoding:    "petscii",
 		Options: []Option{
 			{"firmware", "the ROMs; auto is original if you have them, else builtin", []string{"builtin", "original", "open-roms", "auto"}, "builtin"},
 			{"sid", "the sound chip", []string{"6581", "8580"}, sid},
@@ -44,10 +45,8 @@ func c64Model(model c64.Model, description, sid, cia string) Model {
 			return m, nil
 		},
 		missingROMs: func() (missing []string) {
-			for _, id := range []roms.ID{roms.C64Kernal, roms.C64Basic, roms.C64Chargen} {
-				if _, err := roms.Find(id); err != nil {
-					missing = append(missing, string(id))
-				}
+			for _, id := range roms.Missing(roms.C64Kernal) {
+				missing = append(missing, string(id))
 			}
 			return missing
 		},

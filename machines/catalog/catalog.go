@@ -20,9 +20,10 @@ type Options map[string]string
 type Model struct {
 	Name        string
 	Description string
-	// CPU and Origin are as in [machines.Info].
+	// CPU, Origin and Encoding are as in [machines.Info].
 	CPU       string
 	Origin    uint32
+	Encoding  string
 	Options   []Option
 	Abilities []machines.Ability
 

@@ -26,7 +26,7 @@ func TestEveryModelIsAsListed(t *testing.T) {
 			t.Fatal(err)
 		}
 		info := m.Info()
-		if info.Model != model.Name || info.CPU != model.CPU || info.Origin != model.Origin ||
+		if info.Model != model.Name || info.CPU != model.CPU || info.Origin != model.Origin || info.Encoding != model.Encoding ||
 			!slices.Equal(slices.Sorted(slices.Values(info.Abilities)), slices.Sorted(slices.Values(model.Abilities))) {
 			t.Errorf("listed as %+v, but is %+v", model, info)
 		}

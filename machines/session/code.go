@@ -13,6 +13,9 @@ import (
 	"github.com/vblank-emu/vblank/machines/catalog"
 )
 
+// petscii is the [machines.Info.Encoding] of Commodore's machines.
+const petscii = "petscii"
+
 // Code is assembled source, for any CPU.
 type Code struct {
 	Segments []machines.Segment
@@ -89,12 +92,12 @@ func Assemble(model string, p Program) (*Code, error) {
 	if !p.assembly && sniff.Of(p.Path, p.Data) == sniff.Binary {
 		return nil, fmt.Errorf("%s is not text, so it cannot be assembled: give the source file", p.name())
 	}
-	return assemble(p, m.CPU, m.Origin)
+	return assemble(p, machines.Info{CPU: m.CPU, Origin: m.Origin, Encoding: m.Encoding})
 }
 
 // An instructionSet is the assembler and disassembler of one CPU.
 type instructionSet interface {
-	assemble(p Program, origin uint32) (code *Code, entryStated bool, err error)
+	assemble(p Program, origin uint32, encoding string) (code *Code, entryStated bool, err error)
 	// decode returns the length and text of the instruction that code begins with.
 	decode(code []byte, address uint32, labels map[uint32]string) (size int, text string)
 	// longest is the most bytes in an instruction.
@@ -111,23 +114,24 @@ func instructionSetOf(cpu string) (instructionSet, error) {
 }
 
 // assemble assembles a program that has been read.
-func assemble(p Program, cpu string, origin uint32) (*Code, error) {
+func assemble(p Program, target machines.Info) (*Code, error) {
 	if sniff.Of(p.Path, p.Data) == sniff.Basic {
 		return nil, fmt.Errorf("%s is a BASIC listing, and only assembly source can be loaded as text: tokenise it to a PRG first, or name it .asm if it is assembly", p.name())
 	}
 	if int64(len(p.Data)) > p.maxSource() {
 		return nil, fmt.Errorf("%s is over the limit of %s for source text: include large data as a binary file", p.name(), byteCount(p.maxSource()))
 	}
-	set, err := instructionSetOf(cpu)
+	set, err := instructionSetOf(target.CPU)
 	if err != nil {
 		return nil, err
 	}
+	origin := target.Origin
 	if p.Address != "" {
 		if origin, err = evalAddress(p.Address, expr.Symbols(p.Define)); err != nil {
 			return nil, fmt.Errorf("address %w", err)
 		}
 	}
-	code, entryStated, err := set.assemble(p, origin)
+	code, entryStated, err := set.assemble(p, origin, target.Encoding)
 	switch {
 	case err != nil:
 		return nil, err
@@ -139,6 +143,11 @@ func assemble(p Program, cpu string, origin uint32) (*Code, error) {
 		}
 	case !entryStated:
 		code.Entry = code.guessEntry()
+	}
+	if target.Encoding == petscii { // a Commodore
+		if err := code.checkStub(p); err != nil {
+			return nil, err
+		}
 	}
 	return code, nil
 }

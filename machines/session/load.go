@@ -78,7 +78,7 @@ func (s *Session) prepare(ctx context.Context, p Program) (machines.Program, *Co
 	case err != nil:
 		return program, nil, err
 	case kind != sniff.Binary:
-		code, err := assemble(p, s.info.CPU, s.info.Origin)
+		code, err := assemble(p, s.info)
 		if err != nil {
 			return program, nil, err
 		}

@@ -65,6 +65,7 @@ func TestProgramsInEveryForm(t *testing.T) {
 		"zip":            file("a.zip", zipped("README", "hi", "__MACOSX/._a.prg", "x", "d/A.PRG", prg, "a.asm", "junk")),
 		"zip in gzip":    file("a.zip.gz", gzipped(zipped("a.prg", prg))),
 		"zipped include": file("a.zip", zipped("src/a.asm", `!source "../inc/b.inc"`, "inc/B.inc", source)),
+		"zipped sources": file("a.zip", zipped("b.asm", ` include "c.asm"`, "c.asm", source, "main.asm", " .include \"B.asm\"\r\n; .include \"main.asm\"")),
 		"definition":     {Data: []byte(" lda #n\n rts"), Define: map[string]int64{"n": 42}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -103,6 +104,8 @@ func TestBadProgramsAreRefused(t *testing.T) {
 		folder + ": ":                     session.File(folder),
 		"holds 2 programs (a.prg, b.crt)": file("a.zip", zipped("a.prg", prg, "b.crt", prg)),
 		"no program or source, only a.md": file("a.zip", zipped("a.md", "hi")),
+		"holds 2 programs (a.s, b.s)":     file("a.zip", zipped("a.s", `!src "c.s"`, "b.s", `; !src "a.s"`, "c.s", source)),
+		"--address 0x8000 --entry 0x8009": file("cart.bin", "\x09\x80\x09\x80\xc3\xc2\xcd80"+raw),
 		"it is empty":                     file("a.zip", zipped()),
 		"a.zip cannot be unpacked":        file("a.zip", zipped("a.prg", prg)[:50]),
 		"a.gz cannot be unpacked":         file("a.gz", packed[:len(packed)-5]),
@@ -200,5 +203,43 @@ func TestDataLeavesSymbolsBe(t *testing.T) {
 	}
 	if stop := run(t, s, session.Until{Watch: []string{"peek(table)"}}, machines.Prompt); stop.Registers["a"] != 42 {
 		t.Errorf("%+v", stop)
+	}
+}
+
+func TestCA65TextSuitsTheMachine(t *testing.T) {
+	const source = ".segment \"CODE\"\nlda #'h'\nrts"
+	for model, want := range map[string]byte{"c64": 'H', "6502": 'h'} {
+		code, err := session.Assemble(model, session.Source(source))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, code := range []*session.Code{code, start(t, model, source).Code()} {
+			if _, image := code.Image(); image[1] != want {
+				t.Errorf("%s: % x", model, image)
+			}
+		}
+	}
+}
+
+func TestStubAndEntry(t *testing.T) {
+	for _, c := range []struct{ sys, entry, want string }{
+		{"2061", "", ""},
+		{"2061", "go", ""},
+		{"2061", "other", "make the line SYS 2063"},
+		{"go+1", "go", "begins with a BASIC line"},
+		{"2062", "", "SYS 2062 ($080E) points at the middle of the instruction at $080D"},
+		{"2064", "", "points at data; the code seems to start at 2061 ($080D)"},
+	} {
+		p := session.Source("*=$801\n!word $80b, 10\n!text $9e, \"" + c.sys + "\", 0, 0, 0\ngo lda #1\nother rts\n!byte 1")
+		p.Entry = c.entry
+		var got string
+		if code, err := session.Assemble("c64", p); err != nil {
+			got = err.Error()
+		} else {
+			got = strings.Join(code.Warnings, "")
+		}
+		if !strings.Contains(got, c.want) || c.want == "" && got != "" {
+			t.Errorf("%+v: got %q", c, got)
+		}
 	}
 }

@@ -24,7 +24,7 @@ func (m mos6502) decode(code []byte, address uint32, labels map[uint32]string) (
 	return in.Length, in.String()
 }
 
-func (m mos6502) assemble(p Program, origin uint32) (code *Code, entryStated bool, err error) {
+func (m mos6502) assemble(p Program, origin uint32, encoding string) (code *Code, entryStated bool, err error) {
 	if origin > math.MaxUint16 {
 		return nil, false, errors.New("the address for the source is past the end of memory at $FFFF")
 	}
@@ -32,6 +32,7 @@ func (m mos6502) assemble(p Program, origin uint32) (code *Code, entryStated boo
 		CPU:       m.model,
 		Origin:    uint16(origin),
 		Symbols:   map[string]int{},
+		PETSCII:   encoding == petscii,
 		ReadFile:  func(name string) ([]byte, error) { return p.readFile(filepath.FromSlash(name)) },
 		MaxDepth:  p.MaxDepth,
 		MaxSource: int(min(p.maxSource(), math.MaxInt)),

@@ -11,6 +11,8 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/vblank-emu/vblank/internal/sniff"
@@ -33,6 +35,9 @@ func (p Program) unpack() (Program, error) {
 		case len(p.Data) > 0 && sniff.Ext(p.Path) == "gz": // browsers unpack a gzip and keep its name
 			p.Path = strings.TrimSuffix(p.Path, filepath.Ext(p.Path))
 		default:
+			if entry, ok := sniff.CartridgeDump(p.Data); ok && p.Address == "" {
+				return p, fmt.Errorf("%s is a C64 cartridge's ROM with no CRT header: give its address and entry (--address 0x8000 --entry 0x%04X on the command line)", p.name(), entry)
+			}
 			return p, nil
 		}
 		if err != nil {
@@ -65,7 +70,7 @@ func (p Program) unzip() (Program, error) {
 	if err != nil {
 		return p, p.damaged(err)
 	}
-	file, err := choose(p.name(), archive.File)
+	file, err := p.choose(archive.File)
 	if err != nil {
 		return p, err
 	}
@@ -99,7 +104,8 @@ func (p Program) damaged(err error) error {
 
 // choose picks the one program in a zip. A built program wins over source, and
 // source over files whose names say nothing.
-func choose(zipName string, files []*zip.File) (*zip.File, error) {
+func (p Program) choose(files []*zip.File) (*zip.File, error) {
+	zipName := p.name()
 	var programs, sources, others []*zip.File
 	for _, f := range files {
 		base := strings.ToLower(path.Base(f.Name))
@@ -113,6 +119,9 @@ func choose(zipName string, files []*zip.File) (*zip.File, error) {
 			others = append(others, f)
 		}
 	}
+	if len(programs) == 0 && len(sources) > 1 {
+		sources = notIncluded(sources, files, p.maxSize())
+	}
 	for _, found := range [][]*zip.File{programs, sources, others} {
 		if len(found) == 1 {
 			return found[0], nil
@@ -125,6 +134,39 @@ func choose(zipName string, files []*zip.File) (*zip.File, error) {
 		return nil, fmt.Errorf("%s holds no program: it is empty", zipName)
 	}
 	return nil, fmt.Errorf("%s holds no program or source, only %s", zipName, fileNames(files))
+}
+
+// includeLine matches a line of any dialect that includes source, and the name.
+var includeLine = regexp.MustCompile(`(?im)^[^;/"\n]*?(?:!source|!src|include|#import|\.import\s+source)[ \t]*(?:["'<]([^"'>\n]+)|[ \t]([^\s;]+))`)
+
+// notIncluded returns the sources that no other file includes, or all of them if
+// there are none. It reads at most budget bytes.
+func notIncluded(sources, files []*zip.File, budget int64) []*zip.File {
+	base := func(name string) string { return strings.ToLower(path.Base(strings.ReplaceAll(name, `\`, "/"))) }
+	includers := map[string][]*zip.File{}
+	for _, f := range files {
+		if ext := sniff.Ext(f.Name); !sniff.SourceName(f.Name) && ext != "inc" && ext != "i" && ext != "h" {
+			continue
+		}
+		r, err := f.Open()
+		if err != nil {
+			continue // damage is reported if the file is used
+		}
+		text, _ := io.ReadAll(io.LimitReader(r, budget))
+		r.Close()
+		budget -= int64(len(text))
+		for _, m := range includeLine.FindAllStringSubmatch(strings.ReplaceAll(string(text), "\r", "\n"), -1) {
+			name := base(m[1] + m[2])
+			includers[name] = append(includers[name], f)
+		}
+	}
+	mains := slices.DeleteFunc(slices.Clone(sources), func(f *zip.File) bool {
+		return slices.ContainsFunc(includers[base(f.Name)], func(by *zip.File) bool { return by != f })
+	})
+	if len(mains) == 0 {
+		return sources
+	}
+	return mains
 }
 
 func fileNames(files []*zip.File) string {

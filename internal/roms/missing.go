@@ -1,0 +1,92 @@
+package roms
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// sets lists the ROMs that are of use only together.
+var sets = [][]ID{{C64Kernal, C64Basic, C64Chargen}, {OpenKernal, OpenBasic, OpenChargen}}
+
+// Missing returns what the user lacks of the sets that these ROMs belong to.
+func Missing(ids ...ID) (missing []ID) {
+	for _, set := range sets {
+		if !slices.ContainsFunc(ids, func(id ID) bool { return slices.Contains(set, id) }) {
+			continue
+		}
+		for _, id := range set {
+			if _, err := Find(id); err != nil {
+				missing = append(missing, id)
+			}
+		}
+	}
+	return missing
+}
+
+// usualNames are parts of the names that people give to each ROM's file.
+var usualNames = map[ID][]string{
+	C64Kernal: {"kern", "901227", "251913"}, C64Basic: {"basic", "901226", "251913"}, C64Chargen: {"char", "901225"},
+	OpenKernal: {"kern"}, OpenBasic: {"basic"}, OpenChargen: {"char"},
+}
+
+func (id ID) mayBeIn(path string) bool {
+	name := strings.ToLower(filepath.Base(path))
+	return slices.ContainsFunc(usualNames[id], func(part string) bool { return strings.Contains(name, part) })
+}
+
+// slips points out what a search of VBLANK_ROM_DIR passed over: folders that are
+// not there, and files with the name or size of a ROM, the likeliest first.
+func slips(wanted ID) string {
+	const most = 5
+	var folders, likely, others []string
+	for _, dir := range romDirs() {
+		if _, err := os.Stat(dir); err != nil {
+			folders = append(folders, fmt.Sprintf("VBLANK_ROM_DIR names %s: %v", dir, errors.Unwrap(err)))
+		}
+	}
+	for path, size := range files(romDirs()) {
+		list := &others
+		if wanted.mayBeIn(path) {
+			list = &likely
+		}
+		suspect := list == &likely || layouts(size) != nil || slices.ContainsFunc(known, func(r Revision) bool { return r.ID.mayBeIn(path) })
+		if suspect && len(*list) <= most {
+			if why := rejection(path, size); why != "" {
+				*list = append(*list, path+" "+why)
+			}
+		}
+	}
+	all := slices.Concat(folders, likely, others)
+	if len(all) == 0 {
+		return ""
+	}
+	if len(all) > most {
+		all = append(all[:most], "...")
+	}
+	return " (" + strings.Join(all, "; ") + ")"
+}
+
+// rejection says why a file is no known ROM, or is empty if it is one.
+func rejection(path string, size int64) string {
+	if strings.EqualFold(filepath.Ext(path), ".zip") {
+		return "is a zip, which must be imported"
+	}
+	if layouts(size) == nil {
+		if i := slices.IndexFunc(known, func(r Revision) bool { return r.ID.mayBeIn(path) }); i >= 0 {
+			return fmt.Sprintf("has %d bytes, not %d: it may be cut short", size, known[i].Size)
+		}
+		return fmt.Sprintf("has %d bytes, the size of no known ROM", size)
+	}
+	data, err := os.ReadFile(path)
+	switch {
+	case err != nil:
+		return fmt.Sprintf("cannot be read: %v", errors.Unwrap(err))
+	case identify(path, data) == nil:
+		return "has the checksum of no known ROM: it may be patched or damaged"
+	}
+	return ""
+}
