@@ -35,7 +35,7 @@ const (
 )
 
 func build(files fs.FS) ([]image, error) {
-	program, err := assemble(files)
+	program, err := link(files)
 	if err != nil {
 		return nil, err
 	}
@@ -50,20 +50,34 @@ func build(files fs.FS) ([]image, error) {
 	}, nil
 }
 
-// assemble makes the one program that holds both ROMs.
-func assemble(files fs.FS) (*asm.Program, error) {
+// link makes the one program that holds both ROMs.
+func link(files fs.FS) (*asm.Program, error) {
+	measured, err := assemble(files, measuring())
+	if err != nil {
+		return nil, err
+	}
+	placed, err := place(measured)
+	if err != nil {
+		return nil, err
+	}
+	program, err := assemble(files, placed)
+	if err == nil && (program.Address != basicStart || len(program.Bytes) != 0x10000-basicStart) {
+		err = fmt.Errorf("%d bytes at $%04x do not fill $a000 to $ffff", len(program.Bytes), program.Address)
+	}
+	return program, err
+}
+
+func assemble(files fs.FS, l layout) (*asm.Program, error) {
 	const name = "src/firmware.a"
-	read := func(name string) ([]byte, error) { return fs.ReadFile(files, name) }
+	read := func(name string) ([]byte, error) {
+		if name == "src/layout.a" {
+			return l.source(), nil
+		}
+		return fs.ReadFile(files, name)
+	}
 	source, err := read(name)
 	if err != nil {
 		return nil, err
 	}
-	program, err := asm.Assemble(name, source, asm.Options{Dialect: asm.ACME, ReadFile: read})
-	if err != nil {
-		return nil, err
-	}
-	if program.Address != basicStart || len(program.Bytes) != 0x10000-basicStart {
-		return nil, fmt.Errorf("%s: %d bytes at $%04x do not fill $a000 to $ffff", name, len(program.Bytes), program.Address)
-	}
-	return program, nil
+	return asm.Assemble(name, source, asm.Options{Dialect: asm.ACME, ReadFile: read})
 }
