@@ -207,7 +207,7 @@ func TestDataLeavesSymbolsBe(t *testing.T) {
 }
 
 func TestCA65TextSuitsTheMachine(t *testing.T) {
-	const source = ".segment \"CODE\"\nlda #'h'\nrts"
+	const source = ".segment \"STARTUP\"\nlda #'h'\nrts"
 	for model, want := range map[string]byte{"c64": 'H', "6502": 'h'} {
 		code, err := session.Assemble(model, session.Source(source))
 		if err != nil {
@@ -218,6 +218,9 @@ func TestCA65TextSuitsTheMachine(t *testing.T) {
 				t.Errorf("%s: % x", model, image)
 			}
 		}
+	}
+	if _, image := start(t, "c64", strings.Replace(source, "STARTUP", "CODE", 1)).Code().Image(); image[1] != 'h' {
+		t.Errorf("with no sign of the target: % x", image)
 	}
 }
 

@@ -4,7 +4,9 @@ import (
 	"errors"
 	"math"
 	"path/filepath"
+	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/vblank-emu/vblank/cpu6502"
 	"github.com/vblank-emu/vblank/cpu6502/asm"
@@ -24,6 +26,12 @@ func (m mos6502) decode(code []byte, address uint32, labels map[uint32]string) (
 	return in.Length, in.String()
 }
 
+// builtForC64 finds the signs that ca65 source is meant for -t c64. Without them, text
+// is left as ca65 alone would leave it.
+var builtForC64 = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\.macpack\s+cbm|"(c64|cbm)\w*\.inc"|"(LOADADDR|EXEHDR|STARTUP)"|-t\s*c64`)
+})
+
 func (m mos6502) assemble(p Program, origin uint32, encoding string) (code *Code, entryStated bool, err error) {
 	if origin > math.MaxUint16 {
 		return nil, false, errors.New("the address for the source is past the end of memory at $FFFF")
@@ -32,7 +40,7 @@ func (m mos6502) assemble(p Program, origin uint32, encoding string) (code *Code
 		CPU:       m.model,
 		Origin:    uint16(origin),
 		Symbols:   map[string]int{},
-		PETSCII:   encoding == petscii,
+		PETSCII:   encoding == petscii && builtForC64().Match(p.Data),
 		ReadFile:  func(name string) ([]byte, error) { return p.readFile(filepath.FromSlash(name)) },
 		MaxDepth:  p.MaxDepth,
 		MaxSource: int(min(p.maxSource(), math.MaxInt)),
