@@ -14,7 +14,8 @@ type Keyboard interface {
 	// SetKey presses or releases a key, named in either case.
 	SetKey(ctx context.Context, key string, down bool) error
 	// Type queues text, to be typed key by key as the machine runs. "\n" is
-	// RETURN. A character that cannot be typed refuses the whole text.
+	// RETURN, and a machine may take names in braces for its other keys. A character
+	// that cannot be typed refuses the whole text.
 	Type(ctx context.Context, text string) error
 	// Untyped returns the queued text whose keys have not yet gone down.
 	Untyped() string

@@ -1,13 +1,20 @@
 package machines
 
-import "context"
+import (
+	"context"
+	"fmt"
+	"strings"
+)
 
-// A Program is either a file in one of a machine's formats, or code that has
-// its addresses already.
+// A Program is a file in one of a machine's formats, a BASIC listing, or code that
+// has its addresses already.
 type Program struct {
 	// Name is used in errors, and its extension where the content is ambiguous.
 	Name string
 	File []byte
+
+	// Listing is BASIC as text, for a machine that is a [Basic].
+	Listing string
 
 	Segments []Segment
 	// Entry is where Segments start to run, unless they begin with a BASIC line.
@@ -22,7 +29,7 @@ type Segment struct {
 
 // Loaded says where a program went.
 type Loaded struct {
-	Format string // "prg", "crt", "code"
+	Format string // "prg", "crt", "code", "basic"
 	// Address is the lowest address filled, and End one more than the highest.
 	Address, End uint32
 	// Entry is the first instruction, or 0 for a program that is all BASIC.
@@ -34,9 +41,32 @@ type Loaded struct {
 // A Loader is a machine that takes programs.
 type Loader interface {
 	// Load puts a program in place without running it. When it fails, the machine
-	// is as it was.
+	// is as it was. For a listing, a machine that is not at its prompt is reset first.
 	Load(ctx context.Context, p Program) (Loaded, error)
 	// Start loads a program and starts it as a user would, so that the next Run
 	// runs it. A machine that is not at its prompt is reset first.
 	Start(ctx context.Context, p Program) (Loaded, error)
+}
+
+// SourceErrors is the error for source or a listing that has mistakes.
+type SourceErrors []SourceError
+
+// A SourceError is one mistake in source. Lines and columns count from 1.
+type SourceError struct {
+	File    string `json:"file,omitempty"`
+	Line    int    `json:"line"`
+	Column  int    `json:"column"`
+	Message string `json:"message"`
+}
+
+// Error lists the mistakes, one to a line, as file:line:column: message.
+func (e SourceErrors) Error() string {
+	lines := make([]string, len(e))
+	for i, mistake := range e {
+		lines[i] = fmt.Sprintf("%s:%d:%d: %s", mistake.File, mistake.Line, mistake.Column, mistake.Message)
+		if mistake.Line == 0 { // it concerns the whole file
+			lines[i] = strings.TrimPrefix(mistake.File+": "+mistake.Message, ": ")
+		}
+	}
+	return strings.Join(lines, "\n")
 }

@@ -62,6 +62,7 @@ const (
 	CanMemory     Ability = "memory"      // [Memory]
 	CanRegisters  Ability = "registers"   // [Processor]
 	CanLoad       Ability = "load"        // [Loader]
+	CanBasic      Ability = "basic"       // [Basic]
 	CanKeyboard   Ability = "keyboard"    // [Keyboard]
 	CanJoystick   Ability = "joystick"    // [Joysticks]
 	CanScreenText Ability = "screen_text" // [TextScreen]

@@ -9,8 +9,8 @@ type Limit struct {
 	// Addresses ends the run when the CPU arrives at one of them, before it runs
 	// the instruction there. Starting at one does not count as arriving.
 	Addresses []uint32
-	// Idle ends the run when the guest waits at its prompt or for a line of
-	// input, and nothing is left to type. That may be at once.
+	// Idle ends the run when the guest waits at its prompt, for a line of input
+	// or for a key, and nothing is left to type. That may be at once.
 	Idle bool
 	// EveryFrame draws each picture as the beam passes. It changes only the cost:
 	// without it a picture is drawn when [Machine.Frame] asks for it.
@@ -23,7 +23,7 @@ type Reason string
 // The reasons. Those from Text on come from package session, not from a machine.
 const (
 	Prompt  Reason = "prompt"  // the program ended and the system wants a command
-	Input   Reason = "input"   // the program waits for a line of input
+	Input   Reason = "input"   // the program waits for a line or a key
 	Exit    Reason = "exit"    // the program wrote to the exit port
 	Halted  Reason = "halted"  // the CPU can never run on
 	Address Reason = "address" // [Limit.Addresses]
@@ -44,6 +44,9 @@ type Stop struct {
 	ExitCode int
 	// Error is the failure that brought the guest back to its prompt, if any.
 	Error *GuestError
+	// Commanded says that the system took a command at its prompt, so that the error
+	// of an earlier run is no longer the last word.
+	Commanded bool
 	// Returned is the registers with which machine code last came back to the
 	// system during the run, if it did.
 	Returned Registers

@@ -88,6 +88,7 @@ func TestReadOnlyToolsLeaveTheMachineAlone(t *testing.T) {
 		"disassemble":    m.with(args{"address": "$DC00"}),
 		"read_memory":    m.with(args{"address": "$D000", "length": 4096}),
 		"read_registers": m.with(nil),
+		"inspect_basic":  m.with(nil),
 		"read_screen":    m.with(nil),
 		"screenshot":     m.with(nil),
 	}

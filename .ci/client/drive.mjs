@@ -78,6 +78,13 @@ assert.equal((await call("run_program", { path: "hello.asm", screenshot: true })
 assert.match((await call("run_program", { path: join(scratch, "outside.asm") }, { refused: true })).error, /outside/);
 assert.equal((await call("run_asm", { source: " nop\n lda (" }, { refused: true })).errors[0].line, 2);
 
+const failed = await call("run_basic", { source: "10 PRINT 1/4\n20 PRINT 1/0" });
+assert.deepEqual(failed.error, { message: "DIVISION BY ZERO", line: 20 });
+await on("load_basic", { source: "10 a=7" });
+await on("type_input", { text: "RUN" });
+await on("run_until_prompt");
+assert.deepEqual((await on("inspect_basic")).variables, [{ name: "A", value: "7" }]);
+
 const { entry } = await on("load_program", { path: join(project, "hello.asm") });
 assert.match((await on("disassemble", { address: entry, count: 2 })).text, /text,x/i);
 await on("write_registers", { registers: { pc: "start" } });

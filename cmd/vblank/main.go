@@ -54,6 +54,7 @@ func newRootCommand() *cobra.Command {
 		newRunCommand(),
 		newAsmCommand(),
 		newDisasmCommand(),
+		newBasicCommand(),
 		newROMsCommand(),
 		newBenchCommand(),
 		newMCPCommand(),

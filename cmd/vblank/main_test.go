@@ -122,7 +122,9 @@ func TestStatusesAndOutput(t *testing.T) {
 		{"run empty.prg", result{2, "", "empty.prg is empty"}},
 		{"run raw.bin", result{2, "", "--address"}},
 		{"run game.d64", result{2, "", "disk image"}},
-		{"run list.bas", result{2, "", "BASIC listing"}},
+		{"run list.bas --model 6502", result{2, "", "BASIC listing"}},
+		{"basic tokenise list.bas", result{2, "", "-o OUT"}},
+		{"basic tokenise spin.asm -o -", result{2, "", "spin.asm:1:"}},
 		{"run spin.asm --model pet", result{2, "", "choose from c64"}},
 		{"run spin.asm --set sid", result{2, "", "option=value"}},
 		{"run spin.asm --set sid=1234", result{2, "", "6581, 8580"}},
@@ -299,5 +301,15 @@ func TestProgressBarKeepsOutOfTheText(t *testing.T) {
 	bar.finish()
 	if got, want := terminal.String(), "\r[######------------------] 1 of 4 s\x1b[K\r\x1b[Khalf a line\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestTokeniseAndList(t *testing.T) {
+	inFolder(t, "latin1.bas", "10 ?\"\xa3\"\r\n", "utf16.txt", "\xff\xfe1\x000\x00?\x00\"\x00\xa3\x00\"\x00")
+	for _, name := range []string{"latin1.bas", "utf16.txt"} {
+		succeed(t, "basic tokenise -o a.prg "+name)
+		if got := succeed(t, "basic list a.prg").stdout; got != "10 PRINT\"£\"\n" {
+			t.Errorf("%s is listed as %q", name, got)
+		}
 	}
 }

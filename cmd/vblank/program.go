@@ -31,11 +31,15 @@ func (f *programFlags) addFile(cmd *cobra.Command) {
 	}
 	cmd.Flags().StringVar(&f.model, "model", "", "the machine: "+strings.Join(names, ", ")+" (default: worked out from FILE)")
 	cmd.Flags().StringVar(&f.address, "address", "", "where raw code goes, or source that names no address: 49152, 0xC000 or '$C000'")
-	cmd.Flags().Int64Var(&f.maxFile, "max-file", 64<<20, "most `bytes` in a file, after unpacking")
 	cmd.Flags().StringVar(&f.dialect, "dialect", "", "the assembler that source was written for (default: detected)")
 	cmd.Flags().StringArrayVarP(&f.define, "define", "D", nil, "give source the symbol `name=value`; may be repeated")
 	cmd.Flags().StringArrayVarP(&f.includeDirs, "include", "I", nil, "look for includes in this `folder` too; may be repeated")
 	cmd.Flags().IntVar(&f.maxDepth, "max-depth", 64, "most `levels` of macros and includes within each other")
+	f.addLimits(cmd)
+}
+
+func (f *programFlags) addLimits(cmd *cobra.Command) {
+	cmd.Flags().Int64Var(&f.maxFile, "max-file", 64<<20, "most `bytes` in a file, after unpacking")
 	cmd.Flags().Int64Var(&f.maxSource, "max-source", 4<<20, "most `bytes` of source text")
 }
 

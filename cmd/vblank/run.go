@@ -28,15 +28,16 @@ func newRunCommand() *cobra.Command {
 	var f runFlags
 	cmd := &cobra.Command{
 		Use:   "run FILE",
-		Short: "Run source or a program, and print what it prints",
-		Long: `Run assembly source, a program or a cartridge, also from inside a zip or gzip.
+		Short: "Run a listing, source or a program, and print what it prints",
+		Long: `Run a BASIC listing, assembly source, a program or a cartridge, also from inside
+a zip or gzip.
 
 The run stops when the program ends, waits for input, halts or exits, or at
 --timeout. With --seconds, --frames or --cycles it runs that long, past any prompt.
 
 Exit status: 0 it ended, or ran the length asked for; 1 the guest failed; 2 bad
 usage or input; 3 it was still running at --timeout, or is waiting for input.`,
-		Example: `  vblank run hello.asm
+		Example: `  vblank run hello.bas
   vblank run demo.prg --seconds 2 --screenshot demo.png --wav demo.wav
   vblank run sum.bin --model 6502 --address 0x1000 --json`,
 		Args: arguments(1, 1),

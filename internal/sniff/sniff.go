@@ -5,6 +5,11 @@ import (
 	"bytes"
 	"path/filepath"
 	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // A Kind is what a file holds.
@@ -92,13 +97,23 @@ func isText(data []byte) bool {
 	return control*50 <= len(data) && (high*3 <= len(data) || bytes.ContainsAny(data, "\r\n") && control == 0)
 }
 
+// Text decodes UTF-8, UTF-16 with a byte order mark, or else Windows' Latin-1.
+func Text(data []byte) string {
+	fallback := unicode.UTF8.NewDecoder()
+	if !utf8.Valid(data) {
+		fallback = charmap.Windows1252.NewDecoder()
+	}
+	text, _, _ := transform.Bytes(unicode.BOMOverride(fallback), data) // bad bytes become U+FFFD
+	return string(text)
+}
+
 // numbered reports whether most lines begin with a line number.
 func numbered(data []byte) bool {
-	lines := bytes.FieldsFunc(bytes.TrimPrefix(data, []byte("\ufeff")), func(r rune) bool { return r == '\n' || r == '\r' })
+	lines := strings.FieldsFuncSeq(Text(data), func(r rune) bool { return r == '\n' || r == '\r' })
 	var yes, no int
-	for _, line := range lines {
-		switch line = bytes.TrimSpace(line); {
-		case len(line) == 0:
+	for line := range lines {
+		switch line = strings.TrimSpace(line); {
+		case line == "", line[0] == ';', line[0] == '#', strings.HasPrefix(line, "```"), strings.HasPrefix(line, "~~~"):
 		case line[0] >= '0' && line[0] <= '9':
 			yes++
 		default:

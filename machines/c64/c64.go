@@ -95,12 +95,15 @@ type Machine struct {
 	console  console
 	typist   typist
 	past     past
+	keyWatch keyWatch
+	probe    *probe // made when first needed
 	exitPort bool
 	exited   bool // the last run ended at the exit port
 
 	// What the current run has seen.
-	failure  *machines.GuestError
-	returned cpu6502.State
+	failure   *machines.GuestError
+	returned  cpu6502.State
+	commanded bool
 }
 
 // New returns a machine that has just been switched on. Run it with
@@ -138,7 +141,7 @@ func (m *Machine) Info() machines.Info {
 		Encoding:  "petscii",
 		Abilities: []machines.Ability{
 			machines.CanPicture, machines.CanPrompt, machines.CanClock, machines.CanMemory,
-			machines.CanRegisters, machines.CanLoad, machines.CanKeyboard, machines.CanJoystick,
+			machines.CanRegisters, machines.CanLoad, machines.CanBasic, machines.CanKeyboard, machines.CanJoystick,
 			machines.CanScreenText, machines.CanAudio, machines.CanBeam, machines.CanHash,
 		},
 	}

@@ -13,10 +13,20 @@ type console struct {
 	text    []byte
 	muted   bool // the system is talking, not the program
 	midLine bool
-	spaces  int // held back, so that no line ends in them
+	spaces  int      // held back, so that no line ends in them
+	recent  [48]byte // the last codes, as they were printed
+}
+
+// indent starts a line of text where the cursor is, however it got there.
+func (c *console) indent(column int) {
+	if !c.midLine && !c.muted && c.spaces == 0 {
+		c.spaces = column % 40
+	}
 }
 
 func (c *console) print(char byte, lowerCase bool) {
+	copy(c.recent[:], c.recent[1:])
+	c.recent[len(c.recent)-1] = char
 	switch {
 	case c.muted:
 	case char == petscii.Return, char == petscii.ShiftedReturn, char == petscii.Down:

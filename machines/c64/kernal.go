@@ -19,13 +19,14 @@ type landmarks struct {
 	getCommand uint16 // the JSR that waits for a command
 	gotCommand uint16 // the command has been echoed, and is about to run
 	returned   uint16 // SYS has control again; 0 if not known
+	failed     uint16 // BASIC's error number is in X; 0 if not known
 }
 
 var (
 	// The built-in firmware keeps the original's.
 	commodoreLandmarks = landmarks{
 		print: 0xE716, waitKey: 0xE5CD, coldStart: 0xE394, ready: 0xA474, getCommand: 0xA483, gotCommand: 0xA486,
-		returned: 0xE147,
+		returned: 0xE147, failed: 0xA43A,
 	}
 	// These hold for Debian's build, the only one whose checksum is known.
 	openLandmarks = landmarks{
@@ -45,6 +46,7 @@ const (
 	loadEnd      = 0xAE
 	keyCount     = 0xC6
 	screenLine   = 0xD1
+	cursorColumn = 0xD3
 	quoteMode    = 0xD4
 	lineLength   = 0xD5
 	keyBuffer    = 0x0277
@@ -55,7 +57,7 @@ const (
 // loop, so it is watched only when that can end the run.
 func (m *Machine) watchLandmarks(idle bool) {
 	l, cpu := m.firmware.landmarks, m.board.cpu
-	for _, a := range [...]uint16{l.print, l.coldStart, l.ready, l.getCommand, l.gotCommand, l.returned, breakHandler} {
+	for _, a := range [...]uint16{l.print, l.coldStart, l.ready, l.getCommand, l.gotCommand, l.returned, l.failed, breakHandler} {
 		cpu.SetBreakpoint(a, true)
 	}
 	cpu.SetBreakpoint(l.waitKey, idle)
@@ -81,12 +83,21 @@ func (m *Machine) passLandmark() {
 	switch l := m.firmware.landmarks; m.board.cpu.PC {
 	case l.print:
 		if !l.anyDevice || m.board.ram[outputDevice] == screenDevice {
+			m.console.indent(int(m.board.ram[cursorColumn]))
 			m.console.print(m.board.cpu.A, m.lowerCase())
 		}
 	case l.coldStart, l.ready, l.getCommand:
+		if l.failed == 0 {
+			m.notePrintedError()
+		}
 		m.console.mute()
 	case l.gotCommand:
-		m.console.muted = false
+		m.console.muted, m.commanded = false, true
+		if m.failure != nil && !inProgram(m.failure) {
+			m.failure = nil
+		}
+	case l.failed:
+		m.noteError()
 	case l.returned:
 		m.returned = m.board.cpu.State
 	case breakHandler:

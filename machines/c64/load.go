@@ -25,7 +25,10 @@ type program struct {
 
 // Load implements [machines.Loader]. It takes PRG and P00 files, which go to RAM
 // whatever is banked in, and CRT files. Putting a cartridge in resets the machine.
-func (m *Machine) Load(_ context.Context, source machines.Program) (machines.Loaded, error) {
+func (m *Machine) Load(ctx context.Context, source machines.Program) (machines.Loaded, error) {
+	if source.Listing != "" {
+		return m.loadListing(ctx, source)
+	}
 	p, err := parseProgram(source)
 	if err != nil {
 		return machines.Loaded{}, fmt.Errorf("%s: %w", source.Name, err)
@@ -37,6 +40,13 @@ func (m *Machine) Load(_ context.Context, source machines.Program) (machines.Loa
 // Start implements [machines.Loader]. It enters RUN or SYS at the prompt, so a
 // program may end with RTS. If it has to reset the machine, it takes any cartridge out.
 func (m *Machine) Start(ctx context.Context, source machines.Program) (machines.Loaded, error) {
+	if source.Listing != "" {
+		loaded, err := m.loadListing(ctx, source)
+		if err == nil {
+			m.enter("RUN")
+		}
+		return loaded, err
+	}
 	p, err := parseProgram(source)
 	if err != nil {
 		return machines.Loaded{}, fmt.Errorf("%s: %w", source.Name, err)
@@ -46,10 +56,7 @@ func (m *Machine) Start(ctx context.Context, source machines.Program) (machines.
 		return p.Loaded, nil
 	}
 	if ctx = context.WithoutCancel(ctx); !m.atEmptyPrompt(ctx) {
-		if m.Now().Frames > 0 {
-			p.Warnings = append(p.Warnings, "the machine was not at an empty prompt, so it was reset first and its memory is lost")
-		}
-		if err := m.reboot(ctx); err != nil {
+		if p.Warnings, err = m.startAfresh(ctx, p.Warnings); err != nil {
 			return machines.Loaded{}, err
 		}
 	}
@@ -78,15 +85,19 @@ func (m *Machine) atEmptyPrompt(ctx context.Context) bool {
 	return stop.Reason == machines.Prompt && m.onEmptyLine()
 }
 
-func (m *Machine) reboot(ctx context.Context) error {
+// startAfresh boots the machine without a cartridge, and adds a warning if that loses anything.
+func (m *Machine) startAfresh(ctx context.Context, warnings []string) ([]string, error) {
 	const bootFrames = 300 // the original spends a third of them testing RAM
+	if m.Now().Frames > 0 {
+		warnings = append(warnings, "the machine was not at an empty prompt, so it was reset first and its memory is lost")
+	}
 	m.change(func(b *board) { b.cartridge = nil })
 	m.reset()
 	stop, err := m.Run(ctx, machines.Limit{Idle: true, Frames: bootFrames})
 	if err == nil && stop.Reason != machines.Prompt {
 		err = fmt.Errorf("the %s firmware did not reach its prompt", m.firmware.name)
 	}
-	return err
+	return warnings, err
 }
 
 // enter puts a command in the keyboard buffer, which holds ten characters.

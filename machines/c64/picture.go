@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/vblank-emu/vblank/machines"
 	"github.com/vblank-emu/vblank/video"
 )
 
@@ -94,15 +95,23 @@ func (m *Machine) Frame(context.Context) (*video.Frame, error) {
 
 // atRest reports whether the program is over or waiting.
 func (m *Machine) atRest() bool {
-	const lookAhead = 3000 // cycles; enough to come back from the system's interrupt
-	if m.exited || m.board.cpu.Halted() {
+	if m.exited || m.board.cpu.Halted() || m.keyWatch.provedAt != 0 && m.keyWatch.provedAt == m.board.now() {
 		return true
+	}
+	_, waiting := m.waitingSoon()
+	return waiting
+}
+
+// waitingSoon says what the editor waits for, even if it has been interrupted.
+func (m *Machine) waitingSoon() (machines.Reason, bool) {
+	const lookAhead = 3000 // cycles; enough to come back from the system's interrupt
+	if m.typist.next != 0 {
+		return "", false
 	}
 	b := m.double()
 	b.cpu.SetBreakpoint(m.firmware.waitKey, true)
 	b.cpu.Run(b.cpu.Cycle + lookAhead)
-	_, waiting := m.firmware.waiting(b)
-	return waiting && m.typist.next == 0
+	return m.firmware.waiting(b)
 }
 
 // double returns a second board in the same state, to try things on.

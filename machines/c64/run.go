@@ -23,7 +23,7 @@ func (m *Machine) Run(ctx context.Context, limit machines.Limit) (machines.Stop,
 		b.cpu.SetBreakpoint(uint16(a), true)
 	}
 	b.vic.SetDrawing(limit.EveryFrame)
-	m.failure, m.returned = nil, cpu6502.State{}
+	m.failure, m.returned, m.commanded = nil, cpu6502.State{}, false
 
 	reason, err := m.run(ctx, limit)
 
@@ -31,7 +31,7 @@ func (m *Machine) Run(ctx context.Context, limit machines.Limit) (machines.Stop,
 	for _, a := range limit.Addresses {
 		b.cpu.SetBreakpoint(uint16(a), false)
 	}
-	stop := machines.Stop{Reason: reason, Output: m.console.take(), Error: m.failure}
+	stop := machines.Stop{Reason: reason, Output: m.console.take(), Error: m.failure, Commanded: m.commanded}
 	if m.returned.Cycle != 0 && reason == machines.Prompt {
 		stop.Returned = regs6502.Get(&m.returned)[1:] // the PC is the system's
 	}
@@ -66,6 +66,9 @@ func (m *Machine) run(ctx context.Context, limit machines.Limit) (machines.Reaso
 				return "", err
 			}
 			m.past.mark(b)
+			if limit.Idle && m.typist.next == 0 && m.waitsForKey() {
+				return machines.Input, nil
+			}
 		}
 		until := min(end, m.past.due)
 		if m.typist.next != 0 {

@@ -29,7 +29,8 @@ func c64Model(model c64.Model, description, sid, cia string) Model {
 		},
 		Abilities: []machines.Ability{
 			machines.CanPicture, machines.CanPrompt, machines.CanClock, machines.CanMemory, machines.CanRegisters, machines.CanLoad,
-			machines.CanKeyboard, machines.CanJoystick, machines.CanScreenText, machines.CanAudio, machines.CanBeam, machines.CanHash,
+			machines.CanBasic, machines.CanKeyboard, machines.CanJoystick, machines.CanScreenText,
+			machines.CanAudio, machines.CanBeam, machines.CanHash,
 		},
 		build: func(o Options) (machines.Machine, error) {
 			m, err := c64.New(c64.Options{

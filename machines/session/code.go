@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/vblank-emu/vblank/cpu6502"
 	"github.com/vblank-emu/vblank/internal/expr"
@@ -56,28 +55,11 @@ func (c *Code) LineAt(address uint32) (Line, bool) {
 // Image returns the code as one block, with its gaps filled as the source says.
 func (c *Code) Image() (address uint32, data []byte) { return c.image.Address, c.image.Data }
 
-// SourceErrors is the error for source that does not assemble.
-type SourceErrors []SourceError
+// SourceErrors is the error for source or a listing that has mistakes.
+type SourceErrors = machines.SourceErrors
 
-// A SourceError is one mistake in source. Lines and columns count from 1.
-type SourceError struct {
-	File    string `json:"file,omitempty"`
-	Line    int    `json:"line"`
-	Column  int    `json:"column"`
-	Message string `json:"message"`
-}
-
-// Error lists the mistakes, one to a line, as file:line:column: message.
-func (e SourceErrors) Error() string {
-	lines := make([]string, len(e))
-	for i, mistake := range e {
-		lines[i] = fmt.Sprintf("%s:%d:%d: %s", mistake.File, mistake.Line, mistake.Column, mistake.Message)
-		if mistake.Line == 0 { // it concerns the whole file
-			lines[i] = strings.TrimPrefix(mistake.File+": "+mistake.Message, ": ")
-		}
-	}
-	return strings.Join(lines, "\n")
-}
+// A SourceError is one mistake.
+type SourceError = machines.SourceError
 
 // Assemble assembles source for a model of package catalog, without making a
 // machine. Mistakes in the source come as [SourceErrors].
@@ -115,8 +97,8 @@ func instructionSetOf(cpu string) (instructionSet, error) {
 
 // assemble assembles a program that has been read.
 func assemble(p Program, target machines.Info) (*Code, error) {
-	if sniff.Of(p.Path, p.Data) == sniff.Basic {
-		return nil, fmt.Errorf("%s is a BASIC listing, and only assembly source can be loaded as text: tokenise it to a PRG first, or name it .asm if it is assembly", p.name())
+	if p.listing || sniff.Of(p.Path, p.Data) == sniff.Basic {
+		return nil, fmt.Errorf("%s is a BASIC listing, not assembly source: run or tokenise it as BASIC, or name it .asm if it is assembly", p.name())
 	}
 	if int64(len(p.Data)) > p.maxSource() {
 		return nil, fmt.Errorf("%s is over the limit of %s for source text: include large data as a binary file", p.name(), byteCount(p.maxSource()))

@@ -49,7 +49,7 @@ func (s *Session) load(ctx context.Context, p Program, start bool) (machines.Loa
 	if err != nil {
 		return machines.Loaded{}, err
 	}
-	if start {
+	if start || program.Listing != "" {
 		s.exit, s.guestError = nil, nil
 	}
 	// Data that is loaded beside a program leaves its symbols and its exit port be.
@@ -76,6 +76,9 @@ func (s *Session) prepare(ctx context.Context, p Program) (machines.Program, *Co
 	program := machines.Program{Name: p.name()}
 	switch kind, err := p.kind(); {
 	case err != nil:
+		return program, nil, err
+	case kind == sniff.Basic:
+		program, err := s.prepareListing(p)
 		return program, nil, err
 	case kind != sniff.Binary:
 		code, err := assemble(p, s.info)

@@ -12,8 +12,8 @@ import (
 	"github.com/vblank-emu/vblank/machines/catalog"
 )
 
-// A Program is something to load: assembly source, a file in one of a machine's
-// formats, or raw code. It may be inside a zip or a gzip.
+// A Program is something to load: assembly source, a BASIC listing, a file in one of a
+// machine's formats, or raw code. It may be inside a zip or a gzip.
 type Program struct {
 	// Path is the file. Includes are looked for beside it.
 	Path string
@@ -40,6 +40,7 @@ type Program struct {
 	MaxDepth int
 
 	assembly bool // Data is assembly source, whatever it looks like
+	listing  bool // or a BASIC listing
 }
 
 // File returns the program in a file.
@@ -80,7 +81,7 @@ func (p Program) Model() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if p.Address != "" || p.assembly {
+	if p.Address != "" || p.assembly || p.listing {
 		return catalog.Default, nil
 	}
 	return catalog.Detect(p.name(), p.Data)
@@ -96,7 +97,9 @@ func (p Program) maxSource() int64 { return cmp.Or(p.MaxSource, 4<<20) }
 func (p Program) kind() (sniff.Kind, error) {
 	kind := sniff.Of(p.Path, p.Data)
 	switch {
-	case p.assembly && kind != sniff.Basic:
+	case p.listing:
+		return sniff.Basic, nil
+	case p.assembly:
 		return sniff.Assembly, nil
 	case p.Address != "" && p.Path != "" && !sniff.SourceName(p.Path):
 		return sniff.Binary, nil // raw bytes may happen to be text

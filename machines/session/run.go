@@ -22,7 +22,7 @@ type Until struct {
 	Frames  int64
 	Seconds float64
 
-	// Prompt waits until the program has ended or wants a line of input, with
+	// Prompt waits until the program has ended or wants a line or a key, with
 	// nothing left to type.
 	Prompt bool
 	// Addresses waits for the CPU to arrive at one of them. Being there at the
@@ -78,6 +78,9 @@ type run struct {
 	done     machines.Time
 	printed  []byte // the end of what this run printed
 	textSeen bool
+	// failure is that of a program during this run. It outlasts commands, since input
+	// that was queued for the program goes on to the prompt.
+	failure *machines.GuestError
 }
 
 // plan checks all that could refuse a run, before the machine is touched.
@@ -173,6 +176,9 @@ func (r *run) loop(ctx context.Context) (machines.Stop, error) {
 		stop, err := s.machine.Run(ctx, limit)
 		if err := errors.Join(err, s.hold(stop)); err != nil {
 			return stop, err
+		}
+		if e := stop.Error; e != nil && (e.Line != nil || e.Address != nil) {
+			r.failure = e
 		}
 		r.advance(limit)
 		if err := r.lookForText(ctx, stop.Output); err != nil {

@@ -46,6 +46,9 @@ func (s *Session) hold(stop machines.Stop) error {
 	if stop.Reason == machines.Exit {
 		s.exit = &stop
 	}
+	if stop.Commanded {
+		s.guestError = nil
+	}
 	if stop.Error != nil {
 		s.guestError = stop.Error
 		if at := stop.Error.Address; at != nil {
@@ -75,6 +78,9 @@ func (r *run) record(ctx context.Context, last machines.Stop) (Stop, error) {
 		TextSeen:      r.textSeen,
 		Untyped:       s.Untyped(),
 		Firmware:      s.info.Firmware,
+	}
+	if r.failure != nil && last.Reason != machines.Halted {
+		stop.Error = r.failure
 	}
 	for _, reg := range last.Returned {
 		if stop.Returned == nil {

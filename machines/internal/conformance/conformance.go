@@ -179,6 +179,7 @@ func infoIsTrue(m subject) {
 		machines.CanMemory:     implements[machines.Memory](m.Machine),
 		machines.CanRegisters:  implements[machines.Processor](m.Machine),
 		machines.CanLoad:       implements[machines.Loader](m.Machine),
+		machines.CanBasic:      implements[machines.Basic](m.Machine),
 		machines.CanKeyboard:   implements[machines.Keyboard](m.Machine),
 		machines.CanJoystick:   implements[machines.Joysticks](m.Machine),
 		machines.CanScreenText: implements[machines.TextScreen](m.Machine),

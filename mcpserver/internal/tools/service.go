@@ -149,7 +149,7 @@ func compact(v any) (json.RawMessage, error) {
 // A failure is the result of a call that failed.
 type failure struct {
 	Error string `json:"error"`
-	// Errors are the mistakes in assembly source.
+	// Errors are the mistakes in source or a listing.
 	Errors session.SourceErrors `json:"errors,omitempty"`
 	// Results are those of a batch's calls before the one that failed.
 	Results []json.RawMessage `json:"results,omitzero"`

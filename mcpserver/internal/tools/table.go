@@ -26,14 +26,21 @@ func table() []Tool {
 		define("reset", core, Destroys, onMachine(reset),
 			"Power-cycle a machine and boot it to its prompt. Cartridges and symbols stay."),
 
+		define("run_basic", core, Changes, runBasic,
+			"Run a BASIC listing until it ends (prompt, with error if it failed), waits for a line or key (input) or times out. "+
+				"Every line needs a number; write control characters as {clr}, {3 down}, {$93}. Uses session_id, or else a throwaway machine of model."),
+		define("load_basic", core, Destroys, onMachine(loadBasic),
+			"Replace the BASIC program with a listing, without running it."),
+		define("inspect_basic", core, Looks, onMachine(inspectBasic),
+			"Show the current BASIC line, the listing, and the variables, functions and arrays with their values."),
 		define("run_asm", core, Changes, runAsm,
 			"Assemble 6502 source and run it until it returns (RTS), wants input, exits, halts or times out. "+
 				"Starts at its BASIC SYS line, else label start or main, else the first instruction. "+
 				"Uses session_id, or else a throwaway machine of model. To see an endless demo, give a short timeout_secs and screenshot."),
 		define("run_program", core, Changes, runProgram,
-			"As run_asm, for a file: source, PRG or CRT, also zipped. Without session_id or model, the content decides the model."),
+			"As run_asm, for a file: BASIC listing, source, PRG or CRT, also zipped. Without session_id or model, the content decides the model."),
 		define("load_program", core, Destroys, onMachine(loadProgram),
-			"Load a file (source, PRG, CRT or raw bytes) without starting it. Returns where it went."),
+			"Load a file (BASIC listing, source, PRG, CRT or raw bytes) without starting it. Returns where it went."),
 		define("assemble", core, Changes, assemble,
 			"Assemble source or path to address, hex and symbols. With session_id, also load the code and its symbols, without running."),
 		define("disassemble", debug, Looks, onMachine(disassemble),
@@ -44,12 +51,12 @@ func table() []Tool {
 		define("run_for_cycles", debug, Changes, onMachine(runForCycles),
 			"Run for a number of CPU cycles, finishing the last instruction."),
 		define("run_until_prompt", core, Changes, onMachine(runUntilPrompt),
-			"Run until the program has ended (prompt) or wants a line of input (input)."),
+			"Run until the program has ended (prompt) or waits for a line or key (input)."),
 		define("run_until", core, Changes, onMachine(runUntil),
 			"Run until the CPU arrives at address or text appears, whichever is first."),
 
 		define("type_input", core, Changes, onMachine(typeInput),
-			"Type text and RETURN, running until the last key is down; run on to get the output. Keys not taken are reported as untyped, and stay queued."),
+			"Type text ({f1}, {down}, {stop} for such keys) and RETURN, running until the last key is down; run on to get the output. Keys not taken are reported as untyped, and stay queued."),
 		define("key_down", input, Changes, onMachine(setKey(true)),
 			"Hold a key until key_up. Run some frames for the program to see it."),
 		define("key_up", input, Changes, onMachine(setKey(false)),
@@ -75,8 +82,8 @@ func table() []Tool {
 
 // Instructions is what an agent should know before it uses any tool.
 const Instructions = `vblank emulates classic computers cycle by cycle, and needs no ROMs.
-run_asm and run_program boot, run and answer in one call. To keep a machine, create_machine and pass its session_id.
-Running tools return a stop record: check stopped_reason (timeout means still running; halted, a crash); output is the text printed since the last record.
+run_basic, run_asm and run_program boot, run and answer in one call. To keep a machine, create_machine and pass its session_id.
+Running tools return a stop record: check stopped_reason (timeout means still running; halted, a crash; input, answer with type_input) and error; output is the text printed since the last record.
 Addresses and watches are numbers or expressions over symbols and registers: "$D020", "table+2*x", "peek(lives)", "peek16($FB)".
 Bytes are hex strings, and *_secs are emulated seconds. A refused call changes nothing.
 C64 code prints with JSR $FFD2, ends with RTS (see returned_registers), and exits with a code by writing it to $D7FF.`

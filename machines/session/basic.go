@@ -1,0 +1,82 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/vblank-emu/vblank/internal/sniff"
+	"github.com/vblank-emu/vblank/machines"
+)
+
+// Listing returns the program that the text of a BASIC listing makes.
+func Listing(text string) Program {
+	return Program{Data: append([]byte{}, text...), listing: true}
+}
+
+// Tokenise returns the program file that a listing makes, without touching the machine.
+// Mistakes in the listing come as [SourceErrors].
+func (s *Session) Tokenise(p Program) (file []byte, warnings []string, err error) {
+	basic, err := ability[machines.Basic](s, machines.CanBasic)
+	if err != nil {
+		return nil, nil, err
+	}
+	if p, err = p.Read(); err != nil {
+		return nil, nil, err
+	}
+	if !p.listing && sniff.Of(p.Path, p.Data) == sniff.Binary {
+		return nil, nil, fmt.Errorf("%s is not text, so it cannot be tokenised: if it is a program already, list it or run it", p.name())
+	}
+	program, err := s.prepareListing(p)
+	if err != nil {
+		return nil, nil, err
+	}
+	return basic.Tokenise(program)
+}
+
+// List returns the listing of a BASIC program file, without touching the machine. Given
+// a listing, it returns that as BASIC would hold it.
+func (s *Session) List(p Program) (listing string, warnings []string, err error) {
+	basic, err := ability[machines.Basic](s, machines.CanBasic)
+	if err != nil {
+		return "", nil, err
+	}
+	if p, err = p.Read(); err != nil {
+		return "", nil, err
+	}
+	kind, err := p.kind()
+	if err == nil && kind != sniff.Binary {
+		p.Data, _, err = s.Tokenise(p)
+	}
+	if err != nil {
+		return "", nil, err
+	}
+	return basic.List(machines.Program{Name: p.name(), File: p.Data})
+}
+
+// InspectBasic returns the current line, the listing and the variables of the BASIC
+// program in memory.
+func (s *Session) InspectBasic(ctx context.Context, q machines.BasicQuery) (machines.BasicState, error) {
+	basic, err := ability[machines.Basic](s, machines.CanBasic)
+	if err != nil {
+		return machines.BasicState{}, err
+	}
+	return basic.InspectBasic(ctx, q)
+}
+
+func (s *Session) prepareListing(p Program) (machines.Program, error) {
+	program := machines.Program{Name: p.name()}
+	if _, err := ability[machines.Basic](s, machines.CanBasic); err != nil {
+		return program, fmt.Errorf("%s is a BASIC listing, but %w", p.name(), err)
+	}
+	switch {
+	case int64(len(p.Data)) > p.maxSource():
+		return program, fmt.Errorf("%s is over the limit of %s for source text", p.name(), byteCount(p.maxSource()))
+	case p.Address != "" || p.Entry != "" || p.Dialect != "":
+		return program, fmt.Errorf("%s is a BASIC listing, which goes where BASIC keeps its program: leave out the address, entry and dialect", p.name())
+	}
+	if program.Listing = sniff.Text(p.Data); strings.TrimSpace(program.Listing) == "" {
+		return program, fmt.Errorf("%s is empty: there is nothing to load", p.name())
+	}
+	return program, nil
+}
