@@ -24,6 +24,8 @@ type span struct{ start, end int }
 
 // dictated lists the tables whose every byte programs depend on.
 var dictated = []span{
+	{0xa09e, 0xa364}, // keywords and errors
+	{0xe2e0, 0xe2ef}, // pi/2, 2 pi and 1/4
 	{0xe8da, 0xe8ea}, // colour codes
 	{0xeb79, 0xec44}, // plain, shifted and logo keys
 	{0xec78, 0xed09}, // control keys, VIC-II defaults, the RUN key, row addresses
