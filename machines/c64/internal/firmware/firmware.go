@@ -1,5 +1,5 @@
-// Package firmware holds vblank's own ROMs for the C64: a KERNAL, a command
-// prompt in BASIC's place, and a character set. docs/firmware.md describes them.
+// Package firmware holds vblank's own ROMs for the C64: BASIC V2, a KERNAL and a
+// character set. docs/firmware.md describes them.
 //
 // The images are built from src and font by go generate.
 package firmware
