@@ -7,7 +7,7 @@ package cpu6502
 func word(lo, hi byte) uint16 { return uint16(hi)<<8 | uint16(lo) }
 
 // idle is a cycle in which the CPU has no use for the bus.
-func (c *CPU) idle() { c.read(c.PC) }
+func (c *CPU) idle() { c.touch(c.PC) }
 
 func (c *CPU) imm() byte {
 	c.PC++
@@ -19,7 +19,7 @@ func (c *CPU) zp() uint16 { return uint16(c.imm()) }
 func (c *CPU) zpIndexed(i byte) uint16 {
 	base := c.read(c.PC)
 	c.PC++
-	c.read(uint16(base))
+	c.touch(uint16(base))
 	return uint16(base + i)
 }
 
@@ -96,7 +96,7 @@ func (c *CPU) indirectYWrite() uint16 {
 func (c *CPU) modify(a uint16, op func(*CPU, byte) byte) {
 	v := c.read(a)
 	if c.cmos {
-		c.read(a)
+		c.touch(a)
 	} else {
 		c.write(a, v)
 	}
@@ -117,8 +117,8 @@ func (c *CPU) pull() byte {
 
 // firstPull is a pull with the two cycles that come before an instruction's first.
 func (c *CPU) firstPull() byte {
-	c.read(c.PC)
-	c.read(c.stack())
+	c.touch(c.PC)
+	c.touch(c.stack())
 	c.S++
 	return c.read(c.stack())
 }

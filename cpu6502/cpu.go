@@ -28,6 +28,7 @@ type CPU struct {
 	horizon  int64
 	polled   bool // the current instruction has polled by a rule of its own
 	stopping bool
+	current  uint16
 	dummy    bool
 	cmos     bool
 	ops      *opcodes
@@ -70,7 +71,7 @@ func (c *CPU) Step() { c.Run(c.Cycle + 1) }
 func (c *CPU) Run(until int64) (atBreakpoint bool) {
 	c.stopping = false
 	for c.Cycle < until && !c.stopping {
-		switch {
+		switch c.current = c.PC; {
 		case c.mode != running:
 			c.sleep()
 		case c.due:
@@ -93,6 +94,7 @@ func (c *CPU) execute(until int64) {
 	}
 	ops := c.ops
 	for {
+		c.current = c.PC
 		op := c.read(c.PC)
 		c.PC++
 		ops[op](c)
@@ -108,6 +110,10 @@ func (c *CPU) execute(until int64) {
 
 // Stop makes Run return after the current instruction. It is for the bus to call.
 func (c *CPU) Stop() { c.stopping, c.horizon = true, 0 }
+
+// Current returns the address of the instruction that is running or has just run, or
+// that an interrupt came before.
+func (c *CPU) Current() uint16 { return c.current }
 
 // Discarding tells the bus that the CPU will not use the byte it is now reading, so
 // that only the read's side effects matter. Not every dummy read says so.
@@ -129,7 +135,7 @@ func (c *CPU) readOr(a uint16, slow func(*CPU, uint16) byte) byte {
 	return slow(c, a)
 }
 
-// touch is the read that an indexed mode makes while it works on the address.
+// touch is a read whose byte the CPU does not use.
 func (c *CPU) touch(a uint16) { c.readOr(a, (*CPU).readDummy) }
 
 func (c *CPU) write(a uint16, v byte) { c.writeOr(a, v, (*CPU).writeBus) }

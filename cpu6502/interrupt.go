@@ -37,10 +37,10 @@ func (c *CPU) SetNMI(asserted bool) {
 // Reset runs the seven cycles of the reset sequence.
 func (c *CPU) Reset() {
 	c.mode, c.due, c.nmiPending = running, false, false
-	c.read(c.PC)
-	c.read(c.PC)
+	c.touch(c.PC)
+	c.touch(c.PC)
 	for range 3 { // an interrupt's pushes, with writing suppressed
-		c.read(c.stack())
+		c.touch(c.stack())
 		c.S--
 	}
 	c.vector(resetVector)
@@ -61,8 +61,8 @@ func (c *CPU) pollAt(cycle int64) {
 
 func (c *CPU) takeInterrupt() {
 	c.due = false
-	c.read(c.PC)
-	c.read(c.PC)
+	c.touch(c.PC)
+	c.touch(c.PC)
 	c.enter(c.P(), true)
 }
 
@@ -146,7 +146,7 @@ func (c *CPU) wai() {
 // it is masked.
 func (c *CPU) sleep() {
 	if c.mode == halted {
-		c.read(0xFFFF)
+		c.touch(0xFFFF)
 		return
 	}
 	c.idle()

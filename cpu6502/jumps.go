@@ -8,11 +8,11 @@ func (c *CPU) branch(taken bool) {
 		return
 	}
 	pollCycle := c.Cycle - 2
-	c.read(pc)
+	c.touch(pc)
 	c.PC = pc + uint16(int8(offset))
 	switch {
 	case c.PC^pc > 0xFF:
-		c.read(pc&0xFF00 | c.PC&0xFF)
+		c.touch(pc&0xFF00 | c.PC&0xFF)
 	case c.horizon == 0:
 		// A taken branch that stays in its page does not poll again in its extra
 		// cycle (VICE's test programs, interrupts/branchquirk).
@@ -23,7 +23,7 @@ func (c *CPU) branch(taken bool) {
 func (c *CPU) jsr() {
 	pc := c.PC + 1
 	lo := c.read(pc - 1)
-	c.read(c.stack())
+	c.touch(c.stack())
 	c.write(c.stack(), byte(pc>>8))
 	c.S--
 	c.write(c.stack(), byte(pc))
@@ -35,7 +35,7 @@ func (c *CPU) rts() {
 	lo := c.firstPull()
 	c.S++
 	pc := word(lo, c.read(c.stack()))
-	c.read(pc)
+	c.touch(pc)
 	c.PC = pc + 1
 }
 
@@ -53,7 +53,7 @@ func (c *CPU) jmpIndirect() {
 
 func (c *CPU) jmpIndexed() {
 	p := c.abs() + uint16(c.X)
-	c.read(c.PC - 2)
+	c.touch(c.PC - 2)
 	lo := c.read(p)
 	c.PC = word(lo, c.read(p+1))
 }
@@ -62,15 +62,15 @@ func (c *CPU) jmpIndexed() {
 func (c *CPU) branchOnBit(mask, want byte) {
 	a := c.zp()
 	v := c.read(a)
-	c.read(a)
+	c.touch(a)
 	offset := c.imm()
 	if v&mask != want {
 		return
 	}
 	pc := c.PC
-	c.read(pc)
+	c.touch(pc)
 	c.PC += uint16(int8(offset))
 	if c.PC^pc > 0xFF {
-		c.read(pc)
+		c.touch(pc)
 	}
 }

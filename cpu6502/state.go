@@ -61,6 +61,9 @@ func (s *State) SetP(p byte) {
 // points. Only Reset and Jump free it.
 func (s *State) Halted() bool { return s.mode == halted }
 
+// Interrupting reports whether the next step enters an interrupt.
+func (s *State) Interrupting() bool { return s.due }
+
 // Jump makes the instruction at pc the next to run, even if the CPU was halted,
 // waiting, or about to enter an interrupt.
 func (s *State) Jump(pc uint16) { s.PC, s.mode, s.due = pc, running, false }

@@ -9,6 +9,8 @@ type Basic interface {
 	Tokenise(p Program) (file []byte, warnings []string, err error)
 	// List returns the listing of p's File.
 	List(p Program) (listing string, warnings []string, err error)
+	// BasicLine returns the line that is running, if one is.
+	BasicLine() (line int, running bool)
 	// InspectBasic looks at the program and the variables in memory, and changes nothing.
 	InspectBasic(ctx context.Context, q BasicQuery) (BasicState, error)
 }

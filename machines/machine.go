@@ -68,6 +68,8 @@ const (
 	CanScreenText Ability = "screen_text" // [TextScreen]
 	CanAudio      Ability = "audio"       // [Speaker]
 	CanBeam       Ability = "beam"        // [Raster]
+	CanDebug      Ability = "debug"       // [Debugger]
+	CanSnapshot   Ability = "snapshot"    // [Snapshotter]
 	CanHash       Ability = "state_hash"  // [Hasher]
 )
 

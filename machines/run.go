@@ -15,6 +15,12 @@ type Limit struct {
 	// EveryFrame draws each picture as the beam passes. It changes only the cost:
 	// without it a picture is drawn when [Machine.Frame] asks for it.
 	EveryFrame bool
+
+	// Observe is told of each step in which a [Debugger]'s watch is hit, or with
+	// EveryStep of all. It ends the run by returning true. It may read the machine's
+	// memory, registers and time, but not change it or keep the Step.
+	Observe   func(*Step) (stop bool)
+	EveryStep bool
 }
 
 // A Reason is why a run ended.
@@ -22,15 +28,24 @@ type Reason string
 
 // The reasons. Those from Text on come from package session, not from a machine.
 const (
-	Prompt  Reason = "prompt"  // the program ended and the system wants a command
-	Input   Reason = "input"   // the program waits for a line or a key
-	Exit    Reason = "exit"    // the program wrote to the exit port
-	Halted  Reason = "halted"  // the CPU can never run on
-	Address Reason = "address" // [Limit.Addresses]
-	Frames  Reason = "frames"  // [Limit.Frames]
-	Cycles  Reason = "cycles"  // [Limit.Cycles]
-	Text    Reason = "text"    // the awaited text appeared
-	Timeout Reason = "timeout" // what was awaited did not happen in time
+	Prompt   Reason = "prompt"   // the program ended and the system wants a command
+	Input    Reason = "input"    // the program waits for a line or a key
+	Exit     Reason = "exit"     // the program wrote to the exit port
+	Halted   Reason = "halted"   // the CPU can never run on
+	Address  Reason = "address"  // [Limit.Addresses]
+	Frames   Reason = "frames"   // [Limit.Frames]
+	Cycles   Reason = "cycles"   // [Limit.Cycles]
+	Observed Reason = "observed" // [Limit.Observe]
+
+	Text         Reason = "text"    // the awaited text appeared
+	Timeout      Reason = "timeout" // what was awaited did not happen in time
+	Breakpoint   Reason = "breakpoint"
+	Condition    Reason = "condition" // the awaited expression is true
+	Stable       Reason = "stable"    // the picture has stopped changing
+	NewCode      Reason = "new_code"  // the next instruction has never run before
+	Returned     Reason = "returned"  // the routine that was called has returned
+	Stepped      Reason = "stepped"
+	HistoryStart Reason = "history_start" // there is no more to go back through
 )
 
 // A Stop is how a run ended.

@@ -94,6 +94,21 @@ func (c *Codec) Bytes(b []byte) {
 	}
 }
 
+// String visits text.
+func (c *Codec) String(fields ...*string) {
+	for _, p := range fields {
+		n := len(*p)
+		switch Int(c, &n); {
+		case !c.loading:
+			c.buf = append(c.buf, *p...)
+		case n < 0 || n > len(c.buf):
+			c.fail(errShort)
+		default:
+			*p, c.buf = string(c.buf[:n]), c.buf[n:]
+		}
+	}
+}
+
 // Check makes a load fail unless ok. Chips use it for fields that index arrays.
 func (c *Codec) Check(ok bool, what string) {
 	if c.loading && !ok {

@@ -23,6 +23,7 @@ import (
 	"github.com/vblank-emu/vblank/cpu6502"
 	"github.com/vblank-emu/vblank/internal/state"
 	"github.com/vblank-emu/vblank/machines"
+	"github.com/vblank-emu/vblank/machines/internal/probe6502"
 	"github.com/vblank-emu/vblank/video"
 )
 
@@ -55,6 +56,7 @@ type Machine struct {
 	cpu     *cpu6502.CPU
 	options Options
 
+	probe  probe6502.Probe
 	output []byte
 	exited bool
 }
@@ -76,13 +78,22 @@ func New(options Options) *Machine {
 	m := &Machine{options: options}
 	m.cpu = cpu6502.New(options.CPU, (*bus)(m))
 	m.cpu.Deadline = math.MaxInt64
-	for page := range 256 {
-		m.cpu.ReadPages[page] = (*[256]byte)(m.ram[page<<8:])
-	}
-	m.cpu.WritePages = m.cpu.ReadPages
-	m.cpu.WritePages[ExitPort>>8] = nil
+	m.mapMemory()
 	m.powerOn()
 	return m
+}
+
+func (m *Machine) mapMemory() {
+	for i := range 256 {
+		page := (*[256]byte)(m.ram[i<<8:])
+		m.cpu.ReadPages[i], m.cpu.WritePages[i] = page, page
+		if m.probe.WatchesReads(uint8(i)) {
+			m.cpu.ReadPages[i] = nil
+		}
+		if m.probe.WatchesWrites(uint8(i)) || i == ExitPort>>8 {
+			m.cpu.WritePages[i] = nil
+		}
+	}
 }
 
 func (m *Machine) powerOn() {
@@ -108,6 +119,7 @@ func (m *Machine) Info() machines.Info {
 		Abilities: []machines.Ability{
 			machines.CanPrompt, machines.CanClock, machines.CanMemory,
 			machines.CanRegisters, machines.CanLoad, machines.CanHash,
+			machines.CanDebug, machines.CanSnapshot,
 		},
 	}
 }
@@ -141,12 +153,16 @@ func (m *Machine) StateHash() string {
 // SetExitPort turns the exit port on or off.
 func (m *Machine) SetExitPort(on bool) { m.options.ExitPort = on }
 
-// bus sees only the writes to the page that holds the ports.
+// bus sees only the pages that are watched, and writes to the one with the ports.
 type bus Machine
 
-func (b *bus) Read(address uint16) byte { return b.ram[address] }
+func (b *bus) Read(address uint16) byte {
+	b.probe.Read(b.cpu, address, bank, b.ram[address])
+	return b.ram[address]
+}
 
 func (b *bus) Write(address uint16, value byte) {
+	b.probe.Write(b.cpu, address, bank, value, b.ram[address])
 	b.ram[address] = value
 	switch address {
 	case ExitPort:

@@ -32,7 +32,7 @@ func (m *Machine) Run(ctx context.Context, limit machines.Limit) (machines.Stop,
 		case ctx.Err() != nil:
 			err = ctx.Err()
 		case m.running:
-			stop = m.execute(min(end, m.cpu.Cycle+frameCycles), limit.Addresses)
+			stop = m.execute(min(end, m.cpu.Cycle+frameCycles), &limit)
 		default:
 			m.cpu.Cycle = min(end, m.cpu.Cycle+frameCycles)
 		}
@@ -58,7 +58,7 @@ func (m *Machine) deadline(limit machines.Limit) (int64, machines.Reason) {
 
 // execute runs the program up to a cycle. It gives no reason if it gets there,
 // or if the program returns.
-func (m *Machine) execute(until int64, addresses []uint32) machines.Stop {
+func (m *Machine) execute(until int64, limit *machines.Limit) machines.Stop {
 	c := m.cpu
 	for c.Cycle < until {
 		pc, s := c.PC, c.S
@@ -68,24 +68,43 @@ func (m *Machine) execute(until int64, addresses []uint32) machines.Stop {
 		case op == opWAI && m.options.CPU == cpu6502.WDC65C02:
 			return m.halted("WAI at $%04X, with nothing to interrupt it", pc)
 		case op == opRTS && s == emptyStack:
-			c.Cycle += rtsCycles
-			m.running = false
-			return machines.Stop{}
+			return m.finish(limit)
 		case op == opBRK && m.ram[brkVector] == 0 && m.ram[brkVector+1] == 0:
 			return m.halted("BRK at $%04X, with no vector at $FFFE", pc)
 		}
-		c.Step()
-		switch {
+		m.probe.Begin(c, m.ram[pc], bank, c.Cycle)
+		if c.Run(c.Cycle + 1) {
+			m.probe.Arrived(c, bank)
+		}
+		m.probe.End(c, bank, c.Cycle, 0)
+		switch stop := m.probe.Report(c, limit); {
 		case m.exited:
 			m.exited, m.running = false, false
 			return machines.Stop{Reason: machines.Exit, ExitCode: int(m.ram[ExitPort])}
 		case c.Halted():
 			return m.jammed()
-		case len(addresses) > 0 && slices.Contains(addresses, uint32(c.PC)):
+		case stop:
+			return machines.Stop{Reason: machines.Observed}
+		case slices.Contains(limit.Addresses, uint32(c.PC)):
 			return machines.Stop{Reason: machines.Address}
 		case c.PC == pc && c.S == s: // only a jump or a branch does this, and it changes nothing
 			return m.halted("the instruction at $%04X jumps to itself", pc)
 		}
+	}
+	return machines.Stop{}
+}
+
+// finish is the RTS that ends a program. The CPU stays on it.
+func (m *Machine) finish(limit *machines.Limit) machines.Stop {
+	c := m.cpu
+	m.running = false
+	c.Cycle += rtsCycles
+	step := machines.Step{
+		PC: uint32(c.PC), Next: uint32(c.PC), Bank: bank, NextBank: bank,
+		Start: c.Cycle - rtsCycles, Cycles: rtsCycles, Flow: machines.Returns, Depth: -2,
+	}
+	if limit.EveryStep && limit.Observe != nil && limit.Observe(&step) {
+		return machines.Stop{Reason: machines.Observed}
 	}
 	return machines.Stop{}
 }

@@ -179,3 +179,10 @@ func (m *Machine) fail(failure *machines.GuestError) {
 }
 
 func inProgram(e *machines.GuestError) bool { return e.Line != nil || e.Address != nil }
+
+// BasicLine implements [machines.Basic].
+func (m *Machine) BasicLine() (line int, running bool) {
+	const current, direct = 0x39, 0xFF
+	ram := &m.board.ram
+	return int(ram[current]) | int(ram[current+1])<<8, ram[current+1] != direct && !m.console.muted && m.board.banks[0xA] == basicBank
+}

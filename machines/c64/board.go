@@ -6,6 +6,7 @@ import (
 	"github.com/vblank-emu/vblank/audio/sid"
 	"github.com/vblank-emu/vblank/cpu6502"
 	"github.com/vblank-emu/vblank/internal/chips/cia"
+	"github.com/vblank-emu/vblank/machines/internal/probe6502"
 	"github.com/vblank-emu/vblank/video/vic"
 )
 
@@ -29,11 +30,14 @@ type board struct {
 	cartridge *cartridge // nil if the slot is empty
 	reference bool
 	sound     *sid.Recorder // nil unless recording
-	exitCode  int           // the last byte written to $D7FF, or noExit
+	probe     probe6502.Probe
+	stalled   int64 // cycles in which the CPU was held, since somebody cleared it
+	exitCode  int   // the last byte written to $D7FF, or noExit
 
 	// The rest follows from the above.
 	banks              [16]bank
-	watched            [4]uint64 // for each 16 KiB, the pages that the VIC-II reads
+	readable           [256]*[256]byte // the CPU's read table, with the pages that are watched
+	watched            [4]uint64       // for each 16 KiB, the pages that the VIC-II reads
 	events             [eventCount]int64
 	nextEvent          int64 // the earliest of them
 	stealFrom, stealTo int64
@@ -101,10 +105,16 @@ func (b *board) Read(a uint16) byte {
 	if b.cpu.Cycle >= b.cpu.Deadline {
 		b.waitForBus()
 	}
-	if page := b.cpu.ReadPages[a>>8]; page != nil {
-		return page[byte(a)]
+	var v byte
+	if page := b.readable[a>>8]; page != nil {
+		v = page[byte(a)]
+	} else {
+		v = b.readIO(a, b.cpu.Cycle)
 	}
-	return b.readIO(a, b.cpu.Cycle)
+	if b.probe.WatchesReads(uint8(a >> 8)) {
+		b.probe.Read(b.cpu, a, b.banks[a>>12].String(), v)
+	}
+	return v
 }
 
 // Write implements [cpu6502.Bus]. RDY does not hold a write, but the CPU never makes
@@ -113,13 +123,17 @@ func (b *board) Write(a uint16, v byte) {
 	if b.cpu.Cycle >= b.cpu.Deadline {
 		b.catchUp()
 	}
+	if b.probe.WatchesWrites(uint8(a >> 8)) {
+		b.noteWrite(a, v)
+	}
 	b.store(a, v, b.cpu.Cycle)
 }
 
 // waitForBus lets time pass until the VIC-II allows the CPU to read.
 func (b *board) waitForBus() {
 	for b.catchUp(); b.cpu.Cycle >= b.stealFrom; b.catchUp() {
-		b.cpu.Cycle = min(b.stealTo, b.nextEvent)
+		next := min(b.stealTo, b.nextEvent)
+		b.cpu.Cycle, b.stalled = next, b.stalled+next-b.cpu.Cycle
 	}
 }
 
@@ -167,11 +181,13 @@ func (b *board) stepAll(now int64) {
 }
 
 // syncAll brings every chip up to date, at the end of a run.
-func (b *board) syncAll() {
-	b.syncVIC(b.now())
-	b.sid.Sync(b.now(), b.sound)
-	b.cia[0].Sync(b.now())
-	b.cia[1].Sync(b.now())
+func (b *board) syncAll() { b.syncTo(b.now()) }
+
+func (b *board) syncTo(cycle int64) {
+	b.syncVIC(cycle)
+	b.sid.Sync(cycle, b.sound)
+	b.cia[0].Sync(cycle)
+	b.cia[1].Sync(cycle)
 }
 
 func (b *board) syncVIC(cycle int64) {

@@ -92,18 +92,23 @@ type Machine struct {
 	board    *board
 	model    Model
 	firmware *system
-	console  console
-	typist   typist
-	past     past
-	keyWatch keyWatch
-	probe    *probe // made when first needed
-	exitPort bool
-	exited   bool // the last run ended at the exit port
+	software
+	past  past
+	probe *probe // made when first needed
 
 	// What the current run has seen.
 	failure   *machines.GuestError
 	returned  cpu6502.State
 	commanded bool
+}
+
+// software is what a machine knows beyond its board, and a snapshot must hold.
+type software struct {
+	console  console
+	typist   typist
+	keyWatch keyWatch
+	exitPort bool
+	exited   bool // the last run ended at the exit port
 }
 
 // New returns a machine that has just been switched on. Run it with
@@ -122,7 +127,7 @@ func New(o Options) (*Machine, error) {
 		board:    newBoard(parts, &firmware.roms, o.Reference),
 		model:    o.Model,
 		firmware: firmware,
-		exitPort: o.ExitPort,
+		software: software{exitPort: o.ExitPort},
 	}
 	m.board.powerOn()
 	m.past.begin(m.board)
@@ -143,6 +148,7 @@ func (m *Machine) Info() machines.Info {
 			machines.CanPicture, machines.CanPrompt, machines.CanClock, machines.CanMemory,
 			machines.CanRegisters, machines.CanLoad, machines.CanBasic, machines.CanKeyboard, machines.CanJoystick,
 			machines.CanScreenText, machines.CanAudio, machines.CanBeam, machines.CanHash,
+			machines.CanDebug, machines.CanSnapshot,
 		},
 	}
 }

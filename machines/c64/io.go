@@ -98,7 +98,7 @@ func (b *board) writeIO(a uint16, v byte, cycle int64) {
 
 func (b *board) writeVIC(reg, v byte, cycle int64) {
 	var nextOpcode byte
-	if page := b.cpu.ReadPages[b.cpu.PC>>8]; page != nil {
+	if page := b.readable[b.cpu.PC>>8]; page != nil {
 		nextOpcode = page[byte(b.cpu.PC)]
 	}
 	b.syncVIC(cycle)

@@ -60,7 +60,7 @@ func (m *Machine) watchLandmarks(idle bool) {
 	for _, a := range [...]uint16{l.print, l.coldStart, l.ready, l.getCommand, l.gotCommand, l.returned, l.failed, breakHandler} {
 		cpu.SetBreakpoint(a, true)
 	}
-	cpu.SetBreakpoint(l.waitKey, idle)
+	cpu.SetBreakpoint(l.waitKey, idle || m.board.probe.Executes(l.waitKey))
 }
 
 // running reports whether the CPU is about to run the firmware's code: from ROM,
@@ -71,7 +71,7 @@ func (s *system) running(b *board) bool {
 	if pc >= 0xE000 {
 		rom = s.roms.kernal[:]
 	}
-	page := b.cpu.ReadPages[pc>>8]
+	page := b.readable[pc>>8]
 	return page != nil && bytes.HasPrefix(rom[pc%romSize:], page[byte(pc):min(int(byte(pc))+compared, len(page))])
 }
 
@@ -111,11 +111,11 @@ func (m *Machine) noteBreak() {
 	b := m.board
 	pushed := func(n byte) byte { return b.ram[0x100+int(b.cpu.S+n)] } // Y, X, A, P, PC
 	at := (uint16(pushed(5)) | uint16(pushed(6))<<8) - 2
-	if page := b.cpu.ReadPages[at>>8]; pushed(4)&breakFlag == 0 || page == nil || page[byte(at)] != 0 {
+	if page := b.readable[at>>8]; pushed(4)&breakFlag == 0 || page == nil || page[byte(at)] != 0 {
 		return // RESTORE, or a jump to here
 	}
 	message := fmt.Sprintf("BRK at $%04X", at)
-	if k := b.banks[at>>12]; m.firmware == builtin() && (k == basicBank || k == kernalBank) {
+	if k := b.banks[at>>12]; m.firmware.name == builtin().name && (k == basicBank || k == kernalBank) {
 		message += ": the built-in firmware has no routine there, so the program may need the original ROMs"
 	}
 	m.failure = &machines.GuestError{Message: message, Address: new(uint32(at))}

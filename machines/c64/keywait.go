@@ -107,7 +107,7 @@ func (p *probe) escape() {
 
 // Read implements [cpu6502.Bus].
 func (p *probe) Read(a uint16) byte {
-	switch page := p.board.cpu.ReadPages[a>>8]; {
+	switch page := p.board.readable[a>>8]; {
 	case page == nil && p.cpu.Discarding() && a>>8 < cia1Page: // as POKE does before it writes
 	case page == nil:
 		p.escape()

@@ -76,6 +76,7 @@ func (m *Machine) ReadMemory(_ context.Context, space string, address uint32, bu
 		if memory := b.blockOf(k, int(a>>12)); memory != nil {
 			copy(part, memory[a&0xFFF:])
 		} else {
+			b.syncAll() // an observer may ask in the middle of a run
 			for i := range part {
 				part[i] = b.peekIO(a + uint16(i))
 			}

@@ -15,7 +15,8 @@ const checkpointFrames = 4
 // The past is what it takes to run the last few frames again, so that no pixel need
 // be made until somebody asks for a picture.
 type past struct {
-	checkpoints [2]checkpoint
+	checkpoints [2]*checkpoint
+	owned       [2]bool  // no snapshot shares it, so it can be used again
 	older       int      // which of them
 	since       []change // everything done to the board after that one
 	newerAt     int      // how many of the changes came before the other
@@ -47,10 +48,25 @@ func (p *past) begin(b *board) {
 // mark replaces the older checkpoint.
 func (p *past) mark(b *board) {
 	b.syncAll()
-	b.save(&p.checkpoints[p.older])
+	if !p.owned[p.older] {
+		p.checkpoints[p.older], p.owned[p.older] = new(checkpoint), true
+	}
+	b.save(p.checkpoints[p.older])
 	p.older ^= 1
 	p.since = slices.Delete(p.since, 0, p.newerAt)
 	p.newerAt = len(p.since)
+	p.due = b.now() + checkpointFrames*b.vic.FrameCycles()
+}
+
+// share returns the older checkpoint and the changes since, for a snapshot to keep.
+func (p *past) share() (*checkpoint, []change) {
+	p.owned[p.older] = false
+	return p.checkpoints[p.older], slices.Clone(p.since)
+}
+
+// resume takes up a snapshot's past.
+func (p *past) resume(b *board, before, now *checkpoint, since []change) {
+	*p = past{checkpoints: [2]*checkpoint{before, now}, since: since, newerAt: len(since)}
 	p.due = b.now() + checkpointFrames*b.vic.FrameCycles()
 }
 
@@ -78,7 +94,8 @@ func (m *Machine) record(c change) {
 // Frame returns the next whole picture instead. Neither moves the machine.
 func (m *Machine) Frame(context.Context) (*video.Frame, error) {
 	number := m.Now().Frames
-	if m.atRest() {
+	before := m.past.checkpoints[m.past.older]
+	if m.atRest() || number > 1 && before.cpu.Cycle > (number-1)*m.board.vic.FrameCycles() {
 		b := m.double()
 		b.draw(number+2, nil)
 		frame := b.vic.Frame()
@@ -88,7 +105,7 @@ func (m *Machine) Frame(context.Context) (*video.Frame, error) {
 	if frame := m.board.vic.Frame(); frame.Number == number {
 		return frame, nil
 	}
-	b := m.board.spare(&m.past.checkpoints[m.past.older])
+	b := m.board.spare(before)
 	b.draw(number, m.past.since)
 	return b.vic.Frame(), nil
 }

@@ -17,9 +17,9 @@ const (
 	openBank // nothing at all
 )
 
-func (k bank) String() string {
-	return [...]string{"", "ram", "basic", "kernal", "chargen", "io", "roml", "romh", "open"}[k]
-}
+var bankNames = [...]string{"", "ram", "basic", "kernal", "chargen", "io", "roml", "romh", "open"}
+
+func (k bank) String() string { return bankNames[k] }
 
 // The lines from the CPU's port to the PLA.
 const (
@@ -76,9 +76,12 @@ func (b *board) mapMemory() {
 		memory := b.blockOf(k, block)
 		for i := range 16 {
 			page := block<<4 | i
-			b.cpu.ReadPages[page] = nil
+			b.readable[page], b.cpu.ReadPages[page] = nil, nil
 			if memory != nil {
-				b.cpu.ReadPages[page] = (*[256]byte)(memory[i<<8:])
+				b.readable[page] = (*[256]byte)(memory[i<<8:])
+			}
+			if !b.probe.WatchesReads(uint8(page)) {
+				b.cpu.ReadPages[page] = b.readable[page]
 			}
 			b.mapWrites(page)
 		}
@@ -114,6 +117,7 @@ func (b *board) ramTakesWrites(block int) bool {
 func (b *board) mapWrites(page int) {
 	var memory *[256]byte
 	switch {
+	case b.probe.WatchesWrites(uint8(page)):
 	case b.banks[page>>4] == ioBank && page&^3 == colorPage:
 		memory = (*[256]byte)(b.color[page&3<<8:])
 	case b.ramTakesWrites(page>>4) && b.watched[page>>6]>>(page&63)&1 == 0:

@@ -25,13 +25,16 @@ func (m *Machine) Run(ctx context.Context, limit machines.Limit) (machines.Stop,
 	b.vic.SetDrawing(limit.EveryFrame)
 	m.failure, m.returned, m.commanded = nil, cpu6502.State{}, false
 
-	reason, err := m.run(ctx, limit)
+	reason, err := m.run(ctx, &limit)
 
 	b.syncAll()
 	for _, a := range limit.Addresses {
-		b.cpu.SetBreakpoint(uint16(a), false)
+		b.cpu.SetBreakpoint(uint16(a), b.probe.Executes(uint16(a)))
 	}
 	stop := machines.Stop{Reason: reason, Output: m.console.take(), Error: m.failure, Commanded: m.commanded}
+	if reason == machines.Prompt {
+		m.console.muted = true // even if a call or a new PC has let a program speak
+	}
 	if m.returned.Cycle != 0 && reason == machines.Prompt {
 		stop.Returned = regs6502.Get(&m.returned)[1:] // the PC is the system's
 	}
@@ -45,7 +48,7 @@ func (m *Machine) Run(ctx context.Context, limit machines.Limit) (machines.Stop,
 	return stop, err
 }
 
-func (m *Machine) run(ctx context.Context, limit machines.Limit) (machines.Reason, error) {
+func (m *Machine) run(ctx context.Context, limit *machines.Limit) (machines.Reason, error) {
 	b := m.board
 	end, endReason := m.endOf(limit)
 	for {
@@ -80,14 +83,13 @@ func (m *Machine) run(ctx context.Context, limit machines.Limit) (machines.Reaso
 		}
 
 		b.exitCode = noExit
-		if b.cpu.Run(until + 1) {
-			m.passLandmark()
-			if slices.Contains(limit.Addresses, uint32(b.cpu.PC)) && !m.exiting() {
-				return machines.Address, nil
-			}
-		}
-		if m.exiting() {
+		switch arrived, observed := m.execute(until, limit); {
+		case m.exiting():
 			return machines.Exit, nil
+		case observed:
+			return machines.Observed, nil
+		case arrived && slices.Contains(limit.Addresses, uint32(b.cpu.PC)):
+			return machines.Address, nil
 		}
 	}
 }
@@ -95,7 +97,7 @@ func (m *Machine) run(ctx context.Context, limit machines.Limit) (machines.Reaso
 func (m *Machine) exiting() bool { return m.exitPort && m.board.exitCode != noExit }
 
 // endOf returns the cycle at which a run has lasted as long as it may.
-func (m *Machine) endOf(limit machines.Limit) (int64, machines.Reason) {
+func (m *Machine) endOf(limit *machines.Limit) (int64, machines.Reason) {
 	const longest = never / 2 // which keeps sums in range
 	now, frame := m.board.now(), m.board.vic.FrameCycles()
 	end, reason := int64(longest), machines.Cycles

@@ -23,6 +23,7 @@ func bareModel(cpu cpu6502.Model, description string) Model {
 		Abilities: []machines.Ability{
 			machines.CanPrompt, machines.CanClock, machines.CanMemory,
 			machines.CanRegisters, machines.CanLoad, machines.CanHash,
+			machines.CanDebug, machines.CanSnapshot,
 		},
 		build: func(o Options) (machines.Machine, error) {
 			return bare.New(bare.Options{CPU: cpu, ExitPort: o["exit_port"] == "true"}), nil

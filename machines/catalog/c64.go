@@ -31,6 +31,7 @@ func c64Model(model c64.Model, description, sid, cia string) Model {
 			machines.CanPicture, machines.CanPrompt, machines.CanClock, machines.CanMemory, machines.CanRegisters, machines.CanLoad,
 			machines.CanBasic, machines.CanKeyboard, machines.CanJoystick, machines.CanScreenText,
 			machines.CanAudio, machines.CanBeam, machines.CanHash,
+			machines.CanDebug, machines.CanSnapshot,
 		},
 		build: func(o Options) (machines.Machine, error) {
 			m, err := c64.New(c64.Options{

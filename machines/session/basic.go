@@ -80,3 +80,10 @@ func (s *Session) prepareListing(p Program) (machines.Program, error) {
 	}
 	return program, nil
 }
+
+func (s *Session) basicLine() (line int, running bool) {
+	if basic, err := ability[machines.Basic](s, machines.CanBasic); err == nil {
+		return basic.BasicLine()
+	}
+	return 0, false
+}

@@ -4,9 +4,11 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/vblank-emu/vblank/internal/expr"
+	"github.com/vblank-emu/vblank/machines"
 )
 
 // Eval returns the value of an expression such as "$D020", "table+2*x" or
@@ -15,7 +17,9 @@ import (
 // Numbers are decimal, $hex, 0xhex, &hex or %binary. A name is a symbol of the
 // program, or else a register; "reg.x" is always the register. The binary
 // operators are Go's, and the unary ones are - ~ ! and < > for the low and high
-// byte. peek, peek16 and peek32 read memory as the CPU sees it.
+// byte. peek, peek16 and peek32 read memory as the CPU sees it. Unless a symbol
+// has the name, cycles and frames are the time, beam.line and beam.cycle the beam, and
+// basic.line the running line of BASIC or -1.
 func (s *Session) Eval(ctx context.Context, expression string) (int64, error) {
 	return expr.Eval(expression, scope{ctx, s})
 }
@@ -50,15 +54,56 @@ func (c scope) Bind(name string) (expr.Expr, error) {
 	if value, ok := known[name]; ok {
 		return expr.Const(value), nil
 	}
-	register := strings.TrimPrefix(strings.ToLower(name), "reg.")
-	regs, _ := c.session.Registers(c.ctx) // without registers, the name is simply unknown
-	if _, ok := regs[register]; !ok {
-		return known.Bind(name)
+	if bound := c.bindRegister(strings.TrimPrefix(strings.ToLower(name), "reg.")); bound != nil {
+		return bound, nil
+	}
+	if value := c.machineValue(strings.ToLower(name)); value != nil {
+		return func() (int64, error) { return value(), nil }, nil
+	}
+	return known.Bind(name)
+}
+
+func (c scope) bindRegister(name string) expr.Expr {
+	cpu, err := ability[machines.Processor](c.session, machines.CanRegisters)
+	if err != nil {
+		return nil
+	}
+	regs, _ := cpu.Registers(c.ctx) // then the name is simply unknown
+	i := slices.IndexFunc(regs, func(r machines.Register) bool { return r.Name == name })
+	if i < 0 {
+		return nil
 	}
 	return func() (int64, error) {
-		regs, err := c.session.Registers(c.ctx)
-		return int64(regs[register]), err
-	}, nil
+		regs, err := cpu.Registers(c.ctx)
+		if err != nil {
+			return 0, err
+		}
+		return int64(regs[i].Value), nil
+	}
+}
+
+// machineValue returns what a name for the time or the beam stands for, or nil.
+func (c scope) machineValue(name string) func() int64 {
+	s := c.session
+	raster, noBeam := ability[machines.Raster](s, machines.CanBeam)
+	switch {
+	case name == "cycles" && s.info.Can(machines.CanClock):
+		return func() int64 { return s.Now().Cycles }
+	case name == "frames" && s.info.Can(machines.CanClock):
+		return func() int64 { return s.Now().Frames }
+	case name == "beam.line" && noBeam == nil:
+		return func() int64 { return int64(raster.Beam().Line) }
+	case name == "beam.cycle" && noBeam == nil:
+		return func() int64 { return int64(raster.Beam().Cycle) }
+	case name == "basic.line" && s.info.Can(machines.CanBasic):
+		return func() int64 {
+			if line, running := s.basicLine(); running {
+				return int64(line)
+			}
+			return -1
+		}
+	}
+	return nil
 }
 
 func (c scope) Peek(address int64, size int) (int64, error) {

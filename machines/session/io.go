@@ -15,7 +15,7 @@ import (
 // Type types text, in which "\n" is RETURN. It runs the machine until the last
 // key has been seen or, if that is RETURN, has just gone down. So what the guest makes
 // of a line, and all that it printed meanwhile, is in the next [Stop].
-// If the guest halts, exits or takes no keys, the rest stays queued: see [Session.Untyped].
+// If the guest halts, exits, hits a breakpoint or takes no keys, the rest stays queued: see [Session.Untyped].
 func (s *Session) Type(ctx context.Context, text string) error {
 	if err := s.Queue(ctx, text); err != nil || s.Untyped() == "" {
 		return err
@@ -25,22 +25,21 @@ func (s *Session) Type(ctx context.Context, text string) error {
 	r := &run{session: s, typing: true, start: s.Now()}
 	r.bound(min(patience, cmp.Or(s.MaxSeconds, defaultMaxSeconds)))
 	stop, err := r.loop(ctx)
+	s.pending = r.hit
 	if err != nil || stop.Reason != machines.Frames || strings.HasSuffix(text, "\n") {
 		return err
 	}
 	const echoFrames = 2
-	_, err = (&run{session: s, frames: echoFrames, start: s.Now()}).loop(ctx)
+	r = &run{session: s, frames: echoFrames, start: s.Now()}
+	_, err = r.loop(ctx)
+	s.pending = r.hit
 	return err
 }
 
 // Queue queues text to be typed during later runs. A character that the keyboard
 // lacks refuses the whole text.
 func (s *Session) Queue(ctx context.Context, text string) error {
-	keyboard, err := ability[machines.Keyboard](s, machines.CanKeyboard)
-	if err != nil {
-		return err
-	}
-	return keyboard.Type(ctx, text)
+	return give(ctx, s, machines.CanKeyboard, len(text), func(ctx context.Context, k machines.Keyboard) error { return k.Type(ctx, text) })
 }
 
 // Untyped returns the queued text whose keys have not yet gone down.
@@ -53,27 +52,21 @@ func (s *Session) Untyped() string {
 
 // CancelTyping drops the queued text.
 func (s *Session) CancelTyping() {
-	if keyboard, err := ability[machines.Keyboard](s, machines.CanKeyboard); err == nil {
-		keyboard.CancelTyping()
-	}
+	// Without a keyboard there is nothing to drop.
+	_ = give(context.Background(), s, machines.CanKeyboard, 0, func(_ context.Context, k machines.Keyboard) error {
+		k.CancelTyping()
+		return nil
+	})
 }
 
 // SetKey presses or releases a key, without running the machine.
 func (s *Session) SetKey(ctx context.Context, key string, down bool) error {
-	keyboard, err := ability[machines.Keyboard](s, machines.CanKeyboard)
-	if err != nil {
-		return err
-	}
-	return keyboard.SetKey(ctx, key, down)
+	return give(ctx, s, machines.CanKeyboard, 0, func(ctx context.Context, k machines.Keyboard) error { return k.SetKey(ctx, key, down) })
 }
 
 // SetJoystick holds the joystick in a port, numbered from 1.
 func (s *Session) SetJoystick(ctx context.Context, port int, held machines.Stick) error {
-	sticks, err := ability[machines.Joysticks](s, machines.CanJoystick)
-	if err != nil {
-		return err
-	}
-	return sticks.SetJoystick(ctx, port, held)
+	return give(ctx, s, machines.CanJoystick, 0, func(ctx context.Context, j machines.Joysticks) error { return j.SetJoystick(ctx, port, held) })
 }
 
 // ScreenText returns the text that is displayed now, a row to a line.

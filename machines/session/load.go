@@ -45,20 +45,26 @@ func (s *Session) load(ctx context.Context, p Program, start bool) (machines.Loa
 	if start {
 		put = loader.Start
 	}
-	loaded, err := put(ctx, program)
+	// Data that is loaded beside a program leaves its symbols and its exit port be.
+	replaces := code != nil || start
+	var loaded machines.Loaded
+	err = s.leap(func() error {
+		if loaded, err = put(ctx, program); err != nil {
+			return err
+		}
+		if port, ok := s.machine.(machines.ExitPort); ok && s.autoExitPort && replaces {
+			port.SetExitPort(code != nil)
+		}
+		return nil
+	})
 	if err != nil {
 		return machines.Loaded{}, err
 	}
 	if start || program.Listing != "" {
 		s.exit, s.guestError = nil, nil
 	}
-	// Data that is loaded beside a program leaves its symbols and its exit port be.
-	if code == nil && !start {
-		return loaded, nil
-	}
-	s.code, s.labels = code, nil
-	if port, ok := s.machine.(machines.ExitPort); ok && s.autoExitPort {
-		port.SetExitPort(code != nil)
+	if replaces {
+		s.code, s.labels = code, nil
 	}
 	if code != nil {
 		loaded.Warnings = append(loaded.Warnings, code.Warnings...)

@@ -40,7 +40,10 @@ func (s *Session) WriteSpace(ctx context.Context, space string, address uint32, 
 	if err != nil {
 		return err
 	}
-	return s.machine.(machines.Memory).WriteMemory(ctx, space, address, data)
+	data = slices.Clone(data)
+	return give(ctx, s, machines.CanMemory, len(data), func(ctx context.Context, m machines.Memory) error {
+		return m.WriteMemory(ctx, space, address, data)
+	})
 }
 
 // space finds a space by its name, in either case.
@@ -49,8 +52,11 @@ func (s *Session) space(name string) (machines.Space, error) {
 	if err != nil {
 		return machines.Space{}, err
 	}
+	if s.spaces == nil {
+		s.spaces = memory.Spaces()
+	}
 	var names []string
-	for _, space := range memory.Spaces() {
+	for _, space := range s.spaces {
 		if name == "" || strings.EqualFold(name, space.Name) {
 			return space, nil
 		}
@@ -100,15 +106,12 @@ func (s *Session) Registers(ctx context.Context) (Registers, error) {
 // SetRegisters changes the registers that are named, in either case. Setting
 // "pc" frees a halted CPU.
 func (s *Session) SetRegisters(ctx context.Context, regs Registers) error {
-	cpu, err := ability[machines.Processor](s, machines.CanRegisters)
-	if err != nil {
-		return err
-	}
 	var list machines.Registers
 	for _, name := range slices.Sorted(maps.Keys(regs)) {
 		list = append(list, machines.Register{Name: strings.ToLower(name), Value: regs[name]})
 	}
-	if err := cpu.SetRegisters(ctx, list); err != nil {
+	err := give(ctx, s, machines.CanRegisters, 0, func(ctx context.Context, cpu machines.Processor) error { return cpu.SetRegisters(ctx, list) })
+	if err != nil {
 		return err
 	}
 	if slices.ContainsFunc(list, func(r machines.Register) bool { return r.Name == "pc" }) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image"
 	"math"
 	"regexp"
 	"slices"
@@ -32,6 +33,17 @@ type Until struct {
 	// looked for in what this run prints and on the screen, before the run and
 	// after every frame.
 	Text string
+	// Condition is an expression, as for [Session.Eval], that is tried after every
+	// instruction.
+	Condition string
+	// StableFrames waits until the picture has stayed the same for so many frames.
+	StableFrames int
+	// NewCode waits for the CPU to come to an instruction that it has never run, as far
+	// as history and earlier such runs can tell.
+	NewCode bool
+	// Steps runs so many steps of the kind StepMode, which is [Into] if empty.
+	Steps    int
+	StepMode StepMode
 	// Timeout gives up waiting after this many emulated seconds. Zero means 30, or
 	// none if there is a length.
 	Timeout float64
@@ -54,6 +66,10 @@ func (s *Session) Run(ctx context.Context, until Until) (Stop, error) {
 	if err != nil {
 		return Stop{}, err
 	}
+	return r.finish(ctx)
+}
+
+func (r *run) finish(ctx context.Context) (Stop, error) {
 	last, err := r.loop(ctx)
 	if err != nil {
 		return Stop{}, err
@@ -78,6 +94,15 @@ type run struct {
 	done     machines.Time
 	printed  []byte // the end of what this run printed
 	textSeen bool
+	warnings []string
+
+	condition expr.Expr
+	stepper   stepper
+	observed  machines.Reason // why the observer ended the run
+	hit       *Hit
+	picture   image.Image // the last, and for how many frames it has been so
+	stillFor  int
+
 	// failure is that of a program during this run. It outlasts commands, since input
 	// that was queued for the program goes on to the prompt.
 	failure *machines.GuestError
@@ -91,7 +116,8 @@ func (s *Session) plan(ctx context.Context, u Until) (*run, error) {
 	}
 	if u.Cycles == 0 && u.Frames == 0 && u.Seconds == 0 {
 		u.Timeout = cmp.Or(u.Timeout, min(defaultTimeout, longest))
-		u.Prompt = u.Prompt || u.Text == "" && len(u.Addresses) == 0
+		u.Prompt = u.Prompt || u.Text == "" && len(u.Addresses) == 0 && u.Condition == "" &&
+			u.StableFrames == 0 && !u.NewCode && u.Steps == 0
 	}
 	if u.Prompt && !s.info.Can(machines.CanPrompt) {
 		return nil, unsupported{s.info.Model, machines.CanPrompt}
@@ -117,7 +143,7 @@ func (s *Session) plan(ctx context.Context, u Until) (*run, error) {
 		}
 		r.watches = append(r.watches, watch)
 	}
-	return r, nil
+	return r, r.planObserving(ctx)
 }
 
 func (s *Session) checkLengths(u Until, longest float64) error {
@@ -165,6 +191,11 @@ func (r *run) loop(ctx context.Context) (machines.Stop, error) {
 	if s.exit != nil { // the guest exited while no record was being made
 		return *s.exit, r.lookForText(ctx, s.output.String())
 	}
+	if s.pending != nil { // and likewise a breakpoint
+		r.hit = s.pending
+		return machines.Stop{Reason: machines.Breakpoint}, nil
+	}
+	s.noteRun()
 	if err := r.lookForText(ctx, ""); err != nil || r.textSeen {
 		return machines.Stop{Reason: machines.Text}, err
 	}
@@ -191,8 +222,15 @@ func (r *run) loop(ctx context.Context) (machines.Stop, error) {
 }
 
 func (r *run) slice() machines.Limit {
-	limit := machines.Limit{Frames: sliceFrames, Addresses: r.until.Addresses, Idle: r.until.Prompt}
-	if r.text != nil || r.typing {
+	s := r.session
+	limit := machines.Limit{
+		Frames: min(sliceFrames, s.turnPage()), Addresses: r.until.Addresses, Idle: r.until.Prompt,
+		EveryFrame: r.until.StableFrames > 0, EveryStep: r.stepping() || len(s.tracers) > 0,
+	}
+	if limit.EveryStep || len(s.armed) > 0 {
+		limit.Observe = r.observe
+	}
+	if r.text != nil || r.typing || limit.EveryFrame {
 		limit.Frames = 1
 	}
 	if r.frames != 0 {
@@ -232,6 +270,8 @@ func (r *run) verdict(ctx context.Context, reason machines.Reason) (machines.Rea
 	switch {
 	case reason == machines.Exit, reason == machines.Halted, reason == machines.Address:
 		return reason, nil
+	case reason == machines.Observed:
+		return r.observed, nil
 	case r.textSeen:
 		return machines.Text, nil
 	case reason != machines.Frames && reason != machines.Cycles:
@@ -242,6 +282,11 @@ func (r *run) verdict(ctx context.Context, reason machines.Reason) (machines.Rea
 		regs, err := r.session.Registers(ctx)
 		if err != nil || slices.Contains(r.until.Addresses, regs["pc"]) {
 			return machines.Address, err
+		}
+	}
+	if r.until.StableFrames > 0 && reason == machines.Frames {
+		if stable, err := r.isStable(ctx); stable || err != nil {
+			return machines.Stable, err
 		}
 	}
 	switch {

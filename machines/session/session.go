@@ -47,6 +47,17 @@ type Session struct {
 	output     transcript
 	exit       *machines.Stop
 	guestError *machines.GuestError
+	pending    *Hit // a breakpoint that ended typing
+	log        []Hit
+	unlogged   int // hits that the log had no room for
+
+	breakpoints, armed []*breakpoint // armed is in the order of the machine's watches
+	lastBreakpoint     int
+	hit                machines.Hit // the one that a condition is being asked about
+	tracers            []tracer
+	known              *knownCode       // nil until a run waits for new code
+	history            *history         // nil unless it is kept
+	spaces             []machines.Space // asked for when first needed
 }
 
 // New makes a machine of a model in package catalog, and runs it to its prompt.
@@ -93,12 +104,16 @@ func (s *Session) Reset(ctx context.Context) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if err := s.machine.Reset(ctx); err != nil {
-		return err
-	}
-	s.CancelTyping()
-	s.output, s.exit, s.guestError = transcript{}, nil, nil
-	return s.boot(ctx)
+	return s.leap(func() error {
+		if err := s.machine.Reset(ctx); err != nil {
+			return err
+		}
+		if keyboard, err := ability[machines.Keyboard](s, machines.CanKeyboard); err == nil {
+			keyboard.CancelTyping()
+		}
+		s.forgetRun()
+		return s.boot(ctx)
+	})
 }
 
 // bootSeconds is twice what the slowest firmware takes to test its memory.

@@ -28,6 +28,14 @@ type Stop struct {
 	// ExitCode is set when Reason is [machines.Exit].
 	ExitCode *int           `json:"exit_code,omitempty"`
 	Beam     *machines.Beam `json:"beam,omitempty"`
+	// Place is where the CPU is in the program's symbols and source, when the debugger
+	// has stopped it.
+	Place *Place `json:"at,omitempty"`
+	// Breakpoint is the one that ended the run, and Log the hits of those that only log.
+	Breakpoint *Hit  `json:"breakpoint,omitempty"`
+	Log        []Hit `json:"log,omitempty"`
+	// Timing is set by [Session.Call].
+	*Timing
 	// TextSeen says that [Until.Text] appeared. Reason is then [machines.Text],
 	// unless the guest went straight on to exit or halt.
 	TextSeen bool `json:"text_seen,omitempty"`
@@ -36,7 +44,7 @@ type Stop struct {
 	// Untyped is queued text whose keys have not yet gone down.
 	Untyped  string `json:"untyped,omitempty"`
 	Firmware string `json:"firmware,omitempty"`
-	// Warnings tell why a watch has no value.
+	// Warnings tell why an expression has no value, and what the log left out.
 	Warnings []string `json:"warnings,omitempty"`
 }
 
@@ -75,6 +83,10 @@ func (r *run) record(ctx context.Context, last machines.Stop) (Stop, error) {
 		ElapsedCycles: now.Cycles,
 		FrameCount:    now.Frames,
 		Error:         s.guestError,
+		Breakpoint:    r.hit,
+		Log:           s.log,
+		Timing:        r.stepper.timing,
+		Warnings:      r.warnings,
 		TextSeen:      r.textSeen,
 		Untyped:       s.Untyped(),
 		Firmware:      s.info.Firmware,
@@ -100,6 +112,20 @@ func (r *run) record(ctx context.Context, last machines.Stop) (Stop, error) {
 			return Stop{}, err
 		}
 	}
+	switch last.Reason {
+	case machines.Breakpoint, machines.Stepped, machines.Condition, machines.NewCode, machines.Address:
+		if place := s.placeNow(stop.Registers["pc"]); place != (Place{PC: place.PC}) {
+			stop.Place = &place
+		}
+	}
+	if s.unlogged > 0 {
+		stop.Warnings = append(stop.Warnings, fmt.Sprintf("the log leaves out %d later hits", s.unlogged))
+	}
+	if r.hit != nil {
+		if err := s.spend(r.hit); err != nil {
+			return Stop{}, err
+		}
+	}
 	for i, watch := range r.watches {
 		value, err := watch()
 		if err != nil {
@@ -112,8 +138,12 @@ func (r *run) record(ctx context.Context, last machines.Stop) (Stop, error) {
 		stop.Watch[r.until.Watch[i]] = value
 	}
 	stop.Output = s.output.String()
-	s.output, s.exit, s.guestError = transcript{}, nil, nil
+	s.clearHeld()
 	return stop, nil
+}
+
+func (s *Session) clearHeld() {
+	s.output, s.exit, s.guestError, s.pending, s.log, s.unlogged = transcript{}, nil, nil, nil, nil, 0
 }
 
 // maxOutput is the most text in a record.

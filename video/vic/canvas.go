@@ -34,6 +34,9 @@ func (c *Chip) SetDrawing(on bool) {
 	c.drawing = on
 }
 
+// Forget stops drawing and drops what has been drawn. Call it before assigning State.
+func (c *Chip) Forget() { c.drawing, c.frontEnd = false, 0 }
+
 // Frame returns a copy of the last frame that was drawn from top to bottom. Until
 // there is one, it is black and has the number 0.
 func (c *Chip) Frame() *video.Frame {

@@ -185,6 +185,8 @@ func infoIsTrue(m subject) {
 		machines.CanScreenText: implements[machines.TextScreen](m.Machine),
 		machines.CanAudio:      implements[machines.Speaker](m.Machine),
 		machines.CanBeam:       implements[machines.Raster](m.Machine),
+		machines.CanDebug:      implements[machines.Debugger](m.Machine),
+		machines.CanSnapshot:   implements[machines.Snapshotter](m.Machine),
 		machines.CanHash:       implements[machines.Hasher](m.Machine),
 	} {
 		if info.Can(ability) && !has {

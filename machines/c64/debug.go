@@ -1,0 +1,95 @@
+package c64
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/vblank-emu/vblank/machines"
+	"github.com/vblank-emu/vblank/machines/internal/probe6502"
+)
+
+// SetWatches implements [machines.Debugger]. It watches the CPU, not the VIC-II.
+func (m *Machine) SetWatches(watches []machines.Watch) error {
+	watches = slices.Clone(watches)
+	for i := range watches {
+		space, err := m.view(watches[i].Space, 0, 0)
+		if err != nil {
+			return err
+		}
+		if space == vicSpace {
+			return errors.New("only the CPU can be watched: choose the space cpu, ram, rom or io")
+		}
+		watches[i].Space = space
+	}
+	b := m.board
+	if err := b.probe.Set(b.cpu, watches, spaceHolds); err != nil {
+		return err
+	}
+	b.banks = [16]bank{}
+	b.mapMemory()
+	return nil
+}
+
+func spaceHolds(space, name string) bool {
+	if space == romSpace {
+		return name != ramBank.String() && name != ioBank.String() && name != openBank.String()
+	}
+	return space == cpuSpace || space == name
+}
+
+// Call implements [machines.Debugger].
+func (m *Machine) Call(_ context.Context, address uint32) error {
+	state, at, pushed, err := probe6502.Call(m.board.cpu.State, address)
+	if err != nil {
+		return err
+	}
+	m.console.muted, m.exited = false, false
+	m.change(func(b *board) { b.cpu.State, b.ram[at[0]], b.ram[at[1]] = state, pushed[0], pushed[1] })
+	return nil
+}
+
+// noteWrite shows the probe a write that is about to happen.
+func (b *board) noteWrite(a uint16, v byte) {
+	k, previous := b.banks[a>>12], b.ram[a]
+	if k == ioBank {
+		b.syncTo(b.cpu.Cycle)
+		previous = b.peekIO(a)
+	} else if b.ramTakesWrites(int(a >> 12)) {
+		k = ramBank
+	}
+	b.probe.Write(b.cpu, a, k.String(), v, previous)
+}
+
+// execute runs the CPU up to a cycle, or to something that the run must look at. It
+// reports whether that is a breakpoint, and whether the observer wants to stop.
+func (m *Machine) execute(until int64, limit *machines.Limit) (arrived, stop bool) {
+	b := m.board
+	for {
+		if limit.EveryStep {
+			arrived = b.describeStep()
+		} else {
+			arrived = b.cpu.Run(until + 1)
+		}
+		if arrived {
+			m.passLandmark()
+			b.probe.Arrived(b.cpu, b.banks[b.cpu.PC>>12].String())
+		}
+		stop = b.probe.Report(b.cpu, limit)
+		if arrived || stop || !limit.EveryStep || b.now() >= until || b.exitCode != noExit || b.cpu.Halted() {
+			return arrived, stop
+		}
+	}
+}
+
+func (b *board) describeStep() (arrived bool) {
+	cpu, opcode := b.cpu, byte(0xEA) // code in I/O is taken to run straight on
+	if page := b.readable[cpu.PC>>8]; page != nil {
+		opcode = page[byte(cpu.PC)]
+	}
+	b.probe.Begin(cpu, opcode, b.banks[cpu.PC>>12].String(), b.now())
+	b.stalled = 0
+	arrived = cpu.Run(cpu.Cycle + 1)
+	b.probe.End(cpu, b.banks[cpu.PC>>12].String(), b.now(), b.stalled)
+	return arrived
+}

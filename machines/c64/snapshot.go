@@ -1,0 +1,84 @@
+package c64
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"unsafe"
+
+	"github.com/vblank-emu/vblank/machines"
+)
+
+// A moment is a [machines.Snapshot].
+type moment struct {
+	parts
+	model    Model
+	firmware *system
+	software
+
+	now *checkpoint
+	// before and since are what it takes to draw the last picture. Without them,
+	// before is now.
+	before *checkpoint
+	since  []change
+	time   machines.Time
+}
+
+func (s *moment) Time() machines.Time { return s.time }
+
+func (s *moment) Size() int {
+	size := int(unsafe.Sizeof(checkpoint{}))
+	if s.before != s.now {
+		size *= 2
+	}
+	return size + len(s.typist.text)
+}
+
+// Snapshot implements [machines.Snapshotter].
+func (m *Machine) Snapshot(picture bool) machines.Snapshot {
+	s := &moment{parts: m.board.parts, model: m.model, firmware: m.firmware, software: m.software, now: new(checkpoint), time: m.Now()}
+	s.console.text = nil // between runs there is none, but the buffer is the machine's
+	m.board.save(s.now)
+	if s.before = s.now; picture {
+		s.before, s.since = m.past.share()
+	}
+	return s
+}
+
+// Restore implements [machines.Snapshotter].
+func (m *Machine) Restore(snapshot machines.Snapshot) error {
+	s, ok := snapshot.(*moment)
+	switch {
+	case !ok:
+		return errors.New("the state is not of a C64")
+	case s.model != m.model:
+		return errOtherModel(s.model, m.model)
+	case s.parts != m.board.parts:
+		return errOtherChips
+	case s.firmware.name != m.firmware.name:
+		return fmt.Errorf("the state is of a machine with the %s firmware, and this one has %s", s.firmware.name, m.firmware.name)
+	}
+	m.adopt(s)
+	return nil
+}
+
+var errOtherChips = errors.New("the state is of a machine with another SID or CIA: make one with the same options")
+
+func errOtherModel(saved, own Model) error {
+	return fmt.Errorf("the state is of a %s, and this machine is a %s", saved, own)
+}
+
+func (m *Machine) adopt(s *moment) {
+	m.firmware, m.board.roms, m.software = s.firmware, &s.firmware.roms, s.software
+	m.board.vic.Forget()
+	m.board.restore(s.now)
+	m.past.resume(m.board, s.before, s.now, slices.Clone(s.since))
+}
+
+// Fork implements [machines.Snapshotter].
+func (m *Machine) Fork() machines.Machine {
+	b := m.board
+	fork := &Machine{board: newBoard(b.parts, b.roms, b.reference), model: m.model}
+	fork.adopt(m.Snapshot(true).(*moment))
+	return fork
+}

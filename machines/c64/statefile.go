@@ -1,0 +1,197 @@
+package c64
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/vblank-emu/vblank/internal/state"
+	"github.com/vblank-emu/vblank/machines"
+	"github.com/vblank-emu/vblank/machines/internal/chunks"
+	"github.com/vblank-emu/vblank/video/vic"
+)
+
+// fitting is what a machine must be to take a state.
+type fitting struct {
+	model, firmware string
+	sid, cia        uint8
+	hashes          [3][sha256.Size]byte
+}
+
+func fittingOf(model Model, p parts, s *system) fitting {
+	return fitting{string(model), s.name, uint8(p.sidModel), uint8(p.ciaModel), [...][sha256.Size]byte{
+		sha256.Sum256(s.roms.kernal[:]), sha256.Sum256(s.roms.basic[:]), sha256.Sum256(s.roms.chargen[:]),
+	}}
+}
+
+func (f *fitting) fields(c *state.Codec) {
+	c.String(&f.model, &f.firmware)
+	state.Int(c, &f.sid, &f.cia)
+	for i := range f.hashes {
+		c.Bytes(f.hashes[i][:])
+	}
+}
+
+func (r *romSet) fields(c *state.Codec) {
+	c.Bytes(r.kernal[:])
+	c.Bytes(r.basic[:])
+	c.Bytes(r.chargen[:])
+}
+
+func (s *software) fields(c *state.Codec) {
+	s.typist.fields(c)
+	c.String(&s.typist.text)
+	c.Bool(&s.console.muted, &s.console.midLine, &s.exitPort, &s.exited)
+	state.Int(c, &s.console.spaces, &s.keyWatch.rest, &s.keyWatch.left)
+	state.Int(c, &s.keyWatch.provedAt)
+	c.Bytes(s.console.recent[:])
+	c.Check(s.console.spaces < 1<<24, "a count of spaces")
+}
+
+// Chunks implements [machines.Snapshot].
+func (s *moment) Chunks() []machines.Chunk {
+	fitting, software := fittingOf(s.model, s.parts, s.firmware), s.software
+	list := []machines.Chunk{chunks.Of("c64", fitting.fields)}
+	if s.firmware.name == builtin().name { // it changes between releases
+		list = append(list, chunks.Of("firmware", s.firmware.roms.fields))
+	}
+	if s.now.cartridge != nil {
+		list = append(list, chunks.Of("cartridge", s.now.cartridge.fields))
+	}
+	list = append(list, chunks.Of("software", software.fields))
+	list = append(list, s.chipChunks("", *s.now)...)
+	for _, earlier := range s.lastFrames() {
+		earlier.subtractRAM(s.now)
+		list = append(list, s.chipChunks("past.", *earlier)...)
+	}
+	return list
+}
+
+func (s *moment) chipChunks(prefix string, c checkpoint) []machines.Chunk {
+	video := vic.New(s.vicModel)
+	video.State = c.vic
+	cpu, _ := c.cpu.AppendBinary(nil) // these cannot fail
+	picture, _ := video.AppendBinary(nil)
+	sound, _ := c.sid.AppendBinary(nil)
+	return []machines.Chunk{
+		chunks.Of(prefix+"board", c.hardware.fields),
+		{Name: prefix + "cpu", Version: 1, Data: cpu},
+		{Name: prefix + "vic", Version: 1, Data: picture},
+		{Name: prefix + "sid", Version: 1, Data: sound},
+	}
+}
+
+// subtractRAM leaves the difference from another checkpoint, which is mostly zeros.
+// Doing it again undoes it.
+func (c *checkpoint) subtractRAM(other *checkpoint) {
+	for a := range c.ram {
+		c.ram[a] ^= other.ram[a]
+	}
+}
+
+const maxPastCheckpoints = 32
+
+// lastFrames returns what a file needs to draw the last picture again: the board as it
+// was before, and after each moment in which it was changed from outside. It returns
+// nothing if that is too much.
+func (s *moment) lastFrames() (list []*checkpoint) {
+	if s.before == s.now {
+		return nil
+	}
+	b := newBoard(s.parts, &s.firmware.roms, false)
+	b.restore(s.before)
+	keep := func() {
+		list = append(list, new(checkpoint))
+		b.save(list[len(list)-1])
+	}
+	keep()
+	for i := 0; i < len(s.since) && len(list) <= maxPastCheckpoints; i++ {
+		b.runTo(s.since[i].cycle)
+		if s.since[i].applyTo(b); i == len(s.since)-1 || s.since[i+1].cycle != s.since[i].cycle {
+			keep()
+		}
+	}
+	if len(list) > maxPastCheckpoints || slices.ContainsFunc(list, func(c *checkpoint) bool { return c.cartridge != s.now.cartridge }) {
+		return nil
+	}
+	return list
+}
+
+// Decode implements [machines.Snapshotter].
+func (m *Machine) Decode(list []machines.Chunk) (machines.Snapshot, error) {
+	r := &chunks.Reader{Left: list}
+	var fitting fitting
+	if r.Fields("c64", fitting.fields); r.Err != nil {
+		return nil, r.Err
+	}
+	s := &moment{model: m.model, parts: m.board.parts}
+	var err error
+	if s.firmware, err = savedFirmware(r, fitting.firmware); err != nil {
+		return nil, err
+	}
+	switch own := fittingOf(s.model, s.parts, s.firmware); {
+	case fitting.model != own.model:
+		return nil, errOtherModel(Model(fitting.model), m.model)
+	case fitting.sid != own.sid || fitting.cia != own.cia:
+		return nil, errOtherChips
+	case fitting.hashes != own.hashes:
+		return nil, fmt.Errorf("the state needs other revisions of the %s ROMs than you have: its KERNAL's SHA-256 is %x, BASIC's %x and the character set's %x",
+			fitting.firmware, fitting.hashes[0], fitting.hashes[1], fitting.hashes[2])
+	}
+
+	var slot *cartridge
+	if r.Has("cartridge") {
+		slot = new(cartridge)
+		r.Fields("cartridge", slot.fields)
+	}
+	r.Fields("software", s.software.fields)
+	s.now = s.readChips(r, "", slot)
+	s.before = s.now
+	frame := m.board.vic.FrameCycles()
+	for earliest := s.now.cpu.Cycle - 3*checkpointFrames*frame; r.Has("past.board"); {
+		c := s.readChips(r, "past.", slot)
+		if c.subtractRAM(s.now); r.Err == nil && (c.cpu.Cycle < earliest || c.cpu.Cycle > s.now.cpu.Cycle) {
+			r.Err = errTimes
+		}
+		if earliest = c.cpu.Cycle; s.before == s.now {
+			s.before = c
+		} else {
+			s.since = append(s.since, change{cycle: c.cpu.Cycle - 1, apply: func(b *board) { b.restore(c) }})
+		}
+	}
+	if err := r.Close(); err != nil {
+		return nil, err
+	}
+	s.time = machines.Time{Cycles: s.now.cpu.Cycle - 1, Frames: (s.now.cpu.Cycle - 1) / frame}
+	return s, nil
+}
+
+func savedFirmware(r *chunks.Reader, name string) (*system, error) {
+	if name != builtin().name {
+		s, err := findFirmware(name)
+		if err != nil {
+			return nil, fmt.Errorf("the state needs ROMs that are not here: %w", err)
+		}
+		return s, nil
+	}
+	s := &system{name: name, landmarks: builtin().landmarks}
+	r.Fields("firmware", s.roms.fields)
+	return s, r.Err
+}
+
+var errTimes = errors.New("the state is damaged: its chips disagree about the time")
+
+func (s *moment) readChips(r *chunks.Reader, prefix string, slot *cartridge) *checkpoint {
+	c, video := &checkpoint{cartridge: slot}, vic.New(s.vicModel)
+	r.Fields(prefix+"board", c.hardware.fields)
+	r.Read(prefix+"cpu", c.cpu.UnmarshalBinary)
+	r.Read(prefix+"vic", video.UnmarshalBinary)
+	r.Read(prefix+"sid", c.sid.UnmarshalBinary)
+	c.vic = video.State
+	now := c.cpu.Cycle - 1
+	if r.Err == nil && (now > never/4 || video.Cycle() != now || c.sid.Cycle() != now || c.cia[0].Cycle() != now || c.cia[1].Cycle() != now) {
+		r.Err = errTimes
+	}
+	return c
+}

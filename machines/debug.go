@@ -1,0 +1,74 @@
+package machines
+
+import "context"
+
+// A Debugger is a machine whose CPU can be followed, through [Limit.Observe]. Being
+// followed changes nothing in it.
+type Debugger interface {
+	// SetWatches replaces the list of what is reported in [Step.Hits].
+	SetWatches(watches []Watch) error
+	// Call makes the CPU enter a subroutine, as if by an instruction that takes no
+	// time. When that returns, the CPU is back where it was.
+	Call(ctx context.Context, address uint32) error
+}
+
+// An Access is a way of using an address.
+type Access string
+
+// The accesses. Fetching an instruction is not a Read, and nor is a dummy cycle.
+const (
+	Execute Access = "execute"
+	Read    Access = "read"
+	Write   Access = "write"
+)
+
+// A Watch is a range of addresses, as the CPU names them.
+type Watch struct {
+	Access      Access
+	First, Last uint32
+	// Space, if it is not the CPU's own, leaves out accesses that reach another bank.
+	Space string
+}
+
+// A Hit is an access that a watch saw.
+type Hit struct {
+	Watch   int // its place in the list
+	Address uint32
+	Bank    string
+	Cycle   int64
+	// Value is what was read or written, and Previous what a write replaced.
+	Value, Previous uint32
+}
+
+// A Step is one instruction, or the entry into an interrupt, that has just run.
+type Step struct {
+	// PC is its address, and Next where the CPU is now.
+	PC, Next uint32
+	// Hits is its watched reads and writes, and then any watch on executing Next.
+	Hits []Hit
+
+	// The rest is filled in only with [Limit.EveryStep].
+
+	Bank, NextBank string // that PC and Next are in
+	// Start is the machine's cycle count before it. Of its Cycles, Stalled were lost
+	// to other chips.
+	Start           int64
+	Cycles, Stalled int
+	Flow            Flow
+	// StartDepth and Depth are how many bytes were on the stack before it and are now,
+	// give or take a constant.
+	StartDepth, Depth int
+}
+
+// Flow is what a step does to the nesting of routines.
+type Flow uint8
+
+// The flows.
+const (
+	Straight        Flow = iota // jumps and branches too
+	Calls                       // JSR
+	Returns                     // RTS
+	Interrupted                 // no instruction: the one at PC is yet to run
+	Traps                       // BRK
+	ResumesFromTrap             // RTI
+)

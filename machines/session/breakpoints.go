@@ -1,0 +1,238 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/vblank-emu/vblank/internal/expr"
+	"github.com/vblank-emu/vblank/machines"
+)
+
+// A Breakpoint ends any run, with the reason [machines.Breakpoint]: before an
+// instruction that it covers is executed, or after one that reads or writes there.
+type Breakpoint struct {
+	// ID and Hits are set by the session. Hits counts the times that it was reached
+	// with its condition true.
+	ID   int `json:"id"`
+	Hits int `json:"hits"`
+
+	// Type is [machines.Execute] if empty.
+	Type    machines.Access `json:"type"`
+	Address uint32          `json:"address"`
+	// End is the last address of a range, or 0 for just the one.
+	End uint32 `json:"end,omitempty"`
+	// Space limits it to one bank, such as the RAM under a ROM.
+	Space string `json:"space,omitempty"`
+	// Condition is an expression, in which hit.address, hit.value and hit.previous
+	// describe the access.
+	Condition string `json:"condition,omitempty"`
+
+	// Skip is how many hits to let pass first.
+	Skip int `json:"skip,omitempty"`
+	// ChangeOnly leaves out writes of the value that is there already.
+	ChangeOnly bool `json:"change_only,omitempty"`
+	// LogOnly adds its hits to [Stop.Log] and lets the run go on.
+	LogOnly bool `json:"log_only,omitempty"`
+	// Temporary clears it when it has stopped a run.
+	Temporary bool `json:"temporary,omitempty"`
+	Disabled  bool `json:"disabled,omitempty"`
+}
+
+// A Hit is a breakpoint being reached.
+type Hit struct {
+	ID      int             `json:"id"`
+	Type    machines.Access `json:"type"`
+	Address uint32          `json:"address"`
+	Cycle   int64           `json:"cycle"`
+	// Value is what was read or written, and Previous what a write replaced.
+	Value    *uint32 `json:"value,omitempty"`
+	Previous *uint32 `json:"previous,omitempty"`
+	// Place is the instruction that made the access, or that is about to run.
+	Place
+}
+
+// maxLog is the most hits in a stop record's log.
+const maxLog = 100
+
+type breakpoint struct {
+	Breakpoint
+	condition expr.Expr
+}
+
+// SetBreakpoint adds a breakpoint and returns its ID.
+func (s *Session) SetBreakpoint(b Breakpoint) (id int, err error) {
+	b.ID, b.Hits, b.Type = s.lastBreakpoint+1, 0, cmp.Or(b.Type, machines.Execute)
+	switch {
+	case b.Skip < 0:
+		return 0, fmt.Errorf("a breakpoint cannot skip %d hits", b.Skip)
+	case b.ChangeOnly && b.Type != machines.Write:
+		return 0, fmt.Errorf("only a write can change a value, and this breakpoint is on %s", b.Type)
+	case b.End != 0 && b.End < b.Address:
+		return 0, fmt.Errorf("the range ends at $%04X, before its start at $%04X", b.End, b.Address)
+	}
+	if _, err := s.checkRange(b.Space, int64(max(b.Address, b.End)), 1); err != nil {
+		return 0, err
+	}
+	added, err := s.compile(b)
+	if err != nil {
+		return 0, err
+	}
+	// Arm it even if it is disabled, so that it is refused now if ever.
+	added.Disabled = false
+	if err := s.arm(append(slices.Clone(s.breakpoints), added)); err != nil {
+		return 0, err
+	}
+	s.lastBreakpoint++
+	return b.ID, s.EnableBreakpoint(b.ID, !b.Disabled)
+}
+
+func (s *Session) compile(b Breakpoint) (*breakpoint, error) {
+	if b.Condition == "" {
+		return &breakpoint{Breakpoint: b}, nil
+	}
+	condition, err := expr.Parse(b.Condition, hitScope{scope{context.Background(), s}})
+	if err != nil {
+		return nil, fmt.Errorf("condition %w", err)
+	}
+	return &breakpoint{b, condition}, nil
+}
+
+// Breakpoints lists the breakpoints, oldest first.
+func (s *Session) Breakpoints() []Breakpoint {
+	list := make([]Breakpoint, len(s.breakpoints))
+	for i, b := range s.breakpoints {
+		list[i] = b.Breakpoint
+	}
+	return list
+}
+
+// ClearBreakpoint removes a breakpoint.
+func (s *Session) ClearBreakpoint(id int) error {
+	i, err := s.findBreakpoint(id)
+	if err != nil {
+		return err
+	}
+	return s.arm(slices.Delete(slices.Clone(s.breakpoints), i, i+1))
+}
+
+// EnableBreakpoint turns a breakpoint on or off, keeping its count of hits.
+func (s *Session) EnableBreakpoint(id int, on bool) error {
+	i, err := s.findBreakpoint(id)
+	if err != nil {
+		return err
+	}
+	s.breakpoints[i].Disabled = !on
+	return s.arm(s.breakpoints)
+}
+
+func (s *Session) findBreakpoint(id int) (int, error) {
+	var ids []int
+	for i, b := range s.breakpoints {
+		if ids = append(ids, b.ID); b.ID == id {
+			return i, nil
+		}
+	}
+	if ids == nil {
+		return 0, fmt.Errorf("there is no breakpoint %d, nor any other", id)
+	}
+	return 0, fmt.Errorf("there is no breakpoint %d: choose from %v", id, ids)
+}
+
+// arm makes a list the session's breakpoints, if the machine takes it.
+func (s *Session) arm(list []*breakpoint) error {
+	debugger, err := ability[machines.Debugger](s, machines.CanDebug)
+	if err != nil {
+		return err
+	}
+	var armed []*breakpoint
+	var watches []machines.Watch
+	for _, b := range list {
+		if !b.Disabled {
+			armed = append(armed, b)
+			watches = append(watches, machines.Watch{Access: b.Type, First: b.Address, Last: max(b.Address, b.End), Space: b.Space})
+		}
+	}
+	if err := debugger.SetWatches(watches); err != nil {
+		return err
+	}
+	s.breakpoints, s.armed = list, armed
+	return nil
+}
+
+// applies reports whether a breakpoint counts an access. A condition that cannot be
+// evaluated counts as true, so that it does not go unnoticed.
+func (s *Session) applies(b *breakpoint, hit *machines.Hit) (bool, error) {
+	if b.ChangeOnly && hit.Value == hit.Previous {
+		return false, nil
+	}
+	if b.condition == nil {
+		return true, nil
+	}
+	s.hit = *hit
+	value, err := b.condition()
+	return value != 0 || err != nil, err
+}
+
+// checkBreakpoints deals with a step's hits, and reports whether one ends the run.
+func (r *run) checkBreakpoints(step *machines.Step) bool {
+	s := r.session
+	for i := range step.Hits {
+		hit := &step.Hits[i]
+		b := s.armed[hit.Watch]
+		ok, err := s.applies(b, hit)
+		if !ok {
+			continue
+		}
+		if err != nil && len(r.warnings) == 0 {
+			r.warnings = append(r.warnings, fmt.Sprintf("the condition of breakpoint %d: %v", b.ID, err))
+		}
+		switch b.Hits++; {
+		case b.Hits <= b.Skip:
+		case b.LogOnly && len(s.log) == maxLog:
+			s.unlogged++
+		case b.LogOnly:
+			s.log = append(s.log, s.describeHit(b, step, hit))
+		case r.hit == nil:
+			r.hit = new(s.describeHit(b, step, hit))
+		}
+	}
+	return r.hit != nil
+}
+
+func (s *Session) describeHit(b *breakpoint, step *machines.Step, hit *machines.Hit) Hit {
+	described := Hit{ID: b.ID, Type: b.Type, Address: hit.Address, Cycle: hit.Cycle}
+	switch b.Type {
+	case machines.Execute:
+		described.Place = s.placeNow(step.Next)
+		return described
+	case machines.Write:
+		described.Previous = new(hit.Previous)
+	}
+	described.Value, described.Place = new(hit.Value), s.placeNow(step.PC)
+	return described
+}
+
+// spend clears the breakpoint of a hit if it is temporary.
+func (s *Session) spend(hit *Hit) error {
+	if i, err := s.findBreakpoint(hit.ID); err == nil && s.breakpoints[i].Temporary {
+		return s.ClearBreakpoint(hit.ID)
+	}
+	return nil
+}
+
+// hitScope adds the names of the access that a breakpoint is asked about.
+type hitScope struct{ scope }
+
+func (c hitScope) Bind(name string) (expr.Expr, error) {
+	field := map[string]*uint32{
+		"address": &c.session.hit.Address, "value": &c.session.hit.Value, "previous": &c.session.hit.Previous,
+	}
+	bound, err := c.scope.Bind(name)
+	if p := field[strings.TrimPrefix(name, "hit.")]; err != nil && p != nil {
+		return func() (int64, error) { return int64(*p), nil }, nil
+	}
+	return bound, err
+}

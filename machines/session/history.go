@@ -1,0 +1,279 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"sort"
+
+	"github.com/vblank-emu/vblank/machines"
+)
+
+// DefaultHistory is a budget that holds about ten minutes of a C64.
+const DefaultHistory = 64 << 20
+
+// chapterFrames is how far apart snapshots are. Going back runs about that many again.
+const chapterFrames = 36
+
+// History is snapshots, and all that was done to the machine between them. As a
+// machine always runs the same way, that is enough to reach any moment again.
+type history struct {
+	budget, size int
+	chapters     []*chapter
+}
+
+type chapter struct {
+	start machines.Snapshot
+	// leap is set if the chapter does not follow from the one before by running: a
+	// program was loaded, say. Such a leap cannot be entered, only crossed.
+	leap   bool
+	end    int64 // the cycle at which the next begins or leaps; MaxInt64 for the last
+	inputs []input
+	runs   []machines.Time // where runs began
+	size   int
+}
+
+// An input is something done to a machine, in no time. It must not keep the machine.
+type input struct {
+	cycle int64
+	apply func(context.Context, machines.Machine) error
+}
+
+// KeepHistory makes the session remember its past, for [Session.Rewind] and
+// [Session.LastWrite], in about so many bytes. The oldest is forgotten first, and zero
+// forgets it all. Changes made directly to [Session.Machine] are not remembered, so
+// going back past one gives a past that never was.
+func (s *Session) KeepHistory(bytes int) error {
+	if bytes <= 0 {
+		s.history = nil
+		return nil
+	}
+	if _, err := ability[machines.Snapshotter](s, machines.CanSnapshot); err != nil {
+		return err
+	}
+	if s.history == nil {
+		s.history = new(history)
+		s.beginChapter(true, 0)
+	}
+	s.history.budget = bytes
+	s.history.grow(0)
+	return nil
+}
+
+// History returns the earliest time that the session can go back to, and the bytes
+// that it uses. Without history that is now, and none.
+func (s *Session) History() (from machines.Time, bytes int) {
+	if s.history == nil {
+		return s.Now(), 0
+	}
+	return s.history.chapters[0].start.Time(), s.history.size
+}
+
+var errNoHistory = errors.New("no history is being kept, so there is nothing to go back through")
+
+func (h *history) last() *chapter { return h.chapters[len(h.chapters)-1] }
+
+// beginChapter ends the last chapter at the given cycle, and begins one now.
+func (s *Session) beginChapter(leap bool, lastEnded int64) {
+	h := s.history
+	if len(h.chapters) > 0 {
+		h.last().end = lastEnded
+	}
+	c := &chapter{start: s.machine.(machines.Snapshotter).Snapshot(leap), leap: leap, end: math.MaxInt64}
+	h.chapters = append(h.chapters, c)
+	h.grow(c.start.Size())
+}
+
+// grow accounts for bytes added to the last chapter, and keeps to the budget.
+func (h *history) grow(bytes int) {
+	h.last().size += bytes
+	h.size += bytes
+	for h.size > h.budget && len(h.chapters) > 1 {
+		h.size -= h.chapters[0].size
+		h.chapters[0] = nil
+		h.chapters = h.chapters[1:]
+	}
+}
+
+// turnPage begins a chapter if the last has grown long, and returns the frames that
+// may run before it is asked again.
+func (s *Session) turnPage() int64 {
+	const mostInputBytes = 1 << 20
+	if s.history == nil {
+		return math.MaxInt64
+	}
+	now, last := s.Now(), s.history.last()
+	left := last.start.Time().Frames + chapterFrames - now.Frames
+	if left <= 0 || last.size > mostInputBytes {
+		s.beginChapter(false, now.Cycles)
+		left = chapterFrames
+	}
+	return left
+}
+
+func (s *Session) noteRun() {
+	if h := s.history; h != nil {
+		h.last().runs = append(h.last().runs, s.Now())
+		h.grow(32)
+	}
+}
+
+// give does something to the machine that takes no time, through the interface that
+// stands for an ability, and remembers it. apply holds about size bytes. All changes
+// to a session's machine go through give or leap.
+func give[T any](ctx context.Context, s *Session, a machines.Ability, size int, apply func(context.Context, T) error) error {
+	m, err := ability[T](s, a)
+	if err != nil {
+		return err
+	}
+	s.turnPage()
+	if err := apply(ctx, m); err != nil {
+		return err
+	}
+	if h := s.history; h != nil {
+		const overhead = 160
+		again := func(ctx context.Context, m machines.Machine) error { return apply(ctx, m.(T)) }
+		h.last().inputs = append(h.last().inputs, input{s.Now().Cycles, again})
+		h.grow(size + overhead)
+	}
+	return nil
+}
+
+// leap does something to the machine that is not to be done again, such as loading a
+// program, and remembers the outcome.
+func (s *Session) leap(do func() error) error {
+	before := s.Now().Cycles
+	err := do()
+	if s.history != nil && (err == nil || s.Now().Cycles != before) {
+		s.beginChapter(true, before)
+	}
+	return err
+}
+
+// A cursor is a place in history: the inputs before it have been made.
+type cursor struct{ chapter, input int }
+
+// A player runs history again on a spare session.
+type player struct {
+	*Session
+	past *history
+	cursor
+	// These, if set, are called around each input.
+	beforeInput, afterInput func()
+}
+
+func (s *Session) newPlayer() (*player, error) {
+	if s.history == nil {
+		return nil, errNoHistory
+	}
+	spare, err := s.twin()
+	return &player{Session: spare, past: s.history}, err
+}
+
+// chapterAt returns the last chapter that begins at or before a cycle, or the first.
+func (h *history) chapterAt(cycle int64) int {
+	return max(sort.Search(len(h.chapters), func(i int) bool { return h.chapters[i].start.Time().Cycles > cycle })-1, 0)
+}
+
+// open goes to the start of a chapter.
+func (p *player) open(chapter int) error {
+	p.cursor = cursor{chapter, 0}
+	return p.machine.(machines.Snapshotter).Restore(p.past.chapters[chapter].start)
+}
+
+// seek goes to the first moment between instructions at or after a cycle. It starts
+// early enough for the machine to know its last picture.
+func (p *player) seek(ctx context.Context, cycle int64) error {
+	i := p.past.chapterAt(cycle)
+	early := cycle - int64(2*float64(p.info.ClockRate)/p.info.FrameRate)
+	for i > 0 && !p.past.chapters[i].leap && p.past.chapters[i].start.Time().Cycles > early {
+		i--
+	}
+	if err := p.open(i); err != nil {
+		return err
+	}
+	return p.playTo(ctx, cycle, machines.Limit{})
+}
+
+// playTo runs on to a cycle, making the inputs up to and at it. If the cycle is
+// within a leap, it stops before that.
+func (p *player) playTo(ctx context.Context, cycle int64, limit machines.Limit) error {
+	for {
+		if err := p.playChapter(ctx, cycle, limit); err != nil {
+			return err
+		}
+		if p.chapter == len(p.past.chapters)-1 {
+			return nil
+		}
+		next := p.past.chapters[p.chapter+1]
+		if next.start.Time().Cycles > max(cycle, p.Now().Cycles) {
+			return nil
+		}
+		if p.cursor = (cursor{p.chapter + 1, 0}); next.leap {
+			if err := p.open(p.chapter); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// playChapter is playTo without leaving the chapter.
+func (p *player) playChapter(ctx context.Context, cycle int64, limit machines.Limit) error {
+	c := p.past.chapters[p.chapter]
+	for {
+		now := p.Now().Cycles
+		for ; p.input < len(c.inputs) && c.inputs[p.input].cycle <= now; p.input++ {
+			if p.beforeInput != nil {
+				p.beforeInput()
+			}
+			if err := c.inputs[p.input].apply(ctx, p.machine); err != nil {
+				return fmt.Errorf("running history again: %w", err)
+			}
+			if p.afterInput != nil {
+				p.afterInput()
+			}
+		}
+		until := min(cycle, c.end)
+		if p.input < len(c.inputs) {
+			until = min(until, c.inputs[p.input].cycle)
+		}
+		if limit.Cycles = until - now; limit.Cycles <= 0 {
+			return nil
+		}
+		if _, err := p.machine.Run(ctx, limit); err != nil {
+			return err
+		}
+		if p.Now().Cycles == now {
+			return errors.New("history does not run as it did: the machine was changed from outside the session")
+		}
+	}
+}
+
+// cut forgets all that comes after a cursor.
+func (h *history) cut(at cursor, now int64) {
+	for _, c := range h.chapters[at.chapter+1:] {
+		h.size -= c.size
+	}
+	h.chapters = slices.Delete(h.chapters, at.chapter+1, len(h.chapters))
+	last := h.last()
+	last.end, last.inputs = math.MaxInt64, slices.Delete(last.inputs, at.input, len(last.inputs))
+	last.runs = slices.DeleteFunc(last.runs, func(t machines.Time) bool { return t.Cycles > now })
+}
+
+// review shows look every step from a cycle, or the start of history, up to now. The
+// session that it is given is a spare one, at that step.
+func (s *Session) review(ctx context.Context, from int64, look func(*Session, *machines.Step)) error {
+	p, err := s.newPlayer()
+	if err != nil {
+		return err
+	}
+	if err := p.seek(ctx, from); err != nil {
+		return err
+	}
+	return p.playTo(ctx, s.Now().Cycles, machines.Limit{EveryStep: true, Observe: func(step *machines.Step) bool {
+		look(p.Session, step)
+		return false
+	}})
+}

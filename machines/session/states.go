@@ -1,0 +1,106 @@
+package session
+
+import (
+	"fmt"
+
+	"github.com/vblank-emu/vblank/machines"
+)
+
+// A State is a machine at one moment, with its program's symbols. It never changes,
+// so any number of sessions and goroutines may share it.
+type State struct {
+	About
+
+	snapshot machines.Snapshot // nil if it was read from a file
+	chunks   []machines.Chunk
+	code     *Code
+}
+
+// About says what a state is of.
+type About struct {
+	Model         string `json:"model"`
+	Firmware      string `json:"firmware,omitempty"`
+	ElapsedCycles int64  `json:"elapsed_cycles"`
+	FrameCount    int64  `json:"frame_count"`
+}
+
+// Save captures the machine.
+func (s *Session) Save() (*State, error) {
+	snapshots, err := ability[machines.Snapshotter](s, machines.CanSnapshot)
+	if err != nil {
+		return nil, err
+	}
+	now := s.Now()
+	return &State{About: About{s.info.Model, s.info.Firmware, now.Cycles, now.Frames}, snapshot: snapshots.Snapshot(true), code: s.code}, nil
+}
+
+// Restore puts the machine in a state that was saved from any machine fitted alike.
+// Breakpoints stay. History begins anew.
+func (s *Session) Restore(state *State) error {
+	snapshots, err := ability[machines.Snapshotter](s, machines.CanSnapshot)
+	if err != nil {
+		return err
+	}
+	if state.Model != s.info.Model {
+		return fmt.Errorf("the state is of a %s, and this machine is a %s", state.Model, s.info.Model)
+	}
+	snapshot := state.snapshot
+	if snapshot == nil {
+		if snapshot, err = snapshots.Decode(state.chunks); err != nil {
+			return err
+		}
+	}
+	if err := snapshots.Restore(snapshot); err != nil {
+		return err
+	}
+	if state.code != nil && state.code != s.code {
+		s.code, s.labels = state.code, nil
+	}
+	s.forgetRun()
+	if h := s.history; h != nil {
+		s.history = nil
+		return s.KeepHistory(h.budget)
+	}
+	return nil
+}
+
+// forgetRun drops what the session knows of a time that the machine has left.
+func (s *Session) forgetRun() {
+	s.clearHeld()
+	s.known = nil
+}
+
+// Fork returns a second session, with a copy of the machine, its symbols and its
+// breakpoints. If this one keeps history, so does the fork, from now on.
+func (s *Session) Fork() (*Session, error) {
+	fork, err := s.twin()
+	if err != nil {
+		return nil, err
+	}
+	for _, b := range s.breakpoints {
+		own, err := fork.compile(b.Breakpoint)
+		if err != nil {
+			return nil, err
+		}
+		fork.breakpoints = append(fork.breakpoints, own)
+	}
+	if len(fork.breakpoints) > 0 {
+		err = fork.arm(fork.breakpoints)
+	}
+	if err == nil && s.history != nil {
+		err = fork.KeepHistory(s.history.budget)
+	}
+	return fork, err
+}
+
+// twin returns a session with a copy of the machine and the same symbols.
+func (s *Session) twin() (*Session, error) {
+	snapshots, err := ability[machines.Snapshotter](s, machines.CanSnapshot)
+	if err != nil {
+		return nil, err
+	}
+	return &Session{
+		MaxSeconds: s.MaxSeconds, machine: snapshots.Fork(), info: s.info, code: s.code, labels: s.labels,
+		autoExitPort: s.autoExitPort, lastBreakpoint: s.lastBreakpoint, exit: s.exit,
+	}, nil
+}
