@@ -20,8 +20,8 @@ import (
 
 // Options configure a server. The zero value offers every tool.
 type Options struct {
-	// Roots are folders that tools may read, besides the working directory (unless
-	// it is /), VBLANK_HOME, VBLANK_ROM_DIR and the client's roots.
+	// Roots are folders that tools may read and write, besides the working directory
+	// (unless it is /), VBLANK_HOME and the client's roots. VBLANK_ROM_DIR is only read.
 	Roots []string
 	// Toolsets chooses from "core", "debug", "input" and "all". Core is always
 	// offered, and empty means all.
@@ -72,9 +72,15 @@ func (o Options) config() (tools.Config, error) {
 		return tools.Config{}, errors.New("a limit must be a positive number")
 	}
 	roots, err := o.roots()
+	roms := confine.Roots{}.With(filepath.SplitList(os.Getenv("VBLANK_ROM_DIR"))...)
+	readOnly := roms
+	if dir, err := home.Dir(); err == nil {
+		readOnly = roms.With(filepath.Join(dir, "roms"))
+	}
 	return tools.Config{
 		Toolsets:    o.Toolsets,
-		Roots:       roots,
+		Roots:       roots.With(roms...),
+		Writer:      confine.Writer{Roots: roots, ReadOnly: readOnly},
 		MaxMachines: cmp.Or(o.MaxMachines, 256),
 		MaxSeconds:  cmp.Or(o.MaxSeconds, 3600),
 		MaxDepth:    o.MaxDepth,
@@ -83,7 +89,7 @@ func (o Options) config() (tools.Config, error) {
 	}, err
 }
 
-// roots lists the folders in the order in which a relative path is looked for.
+// roots lists the writable folders in the order in which a relative path is looked for.
 func (o Options) roots() (confine.Roots, error) {
 	for _, dir := range o.Roots {
 		if info, err := os.Stat(dir); err != nil {
@@ -100,7 +106,7 @@ func (o Options) roots() (confine.Roots, error) {
 	if dir, err := home.Dir(); err == nil {
 		roots = roots.With(dir)
 	}
-	return roots.With(filepath.SplitList(os.Getenv("VBLANK_ROM_DIR"))...), nil
+	return roots, nil
 }
 
 func describe(t tools.Tool) *mcp.Tool {

@@ -17,8 +17,8 @@ func newMCPCommand() *cobra.Command {
 		Short: "Serve the machines to an MCP client on standard input and output",
 		Long: `Serve the machines to an MCP client on standard input and output.
 
-Tools read files only under --root, the client's roots, the working directory
-(unless it is /), VBLANK_HOME and VBLANK_ROM_DIR.`,
+Tools read and write files only under --root, the client's roots, the working
+directory (unless it is /) and VBLANK_HOME. They may also read VBLANK_ROM_DIR.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			for _, name := range []string{"max-machines", "max-seconds", "max-source", "max-file", "max-depth"} {
@@ -35,7 +35,7 @@ Tools read files only under --root, the client's roots, the working directory
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringArrayVar(&options.Roots, "root", nil, "let tools read this `folder` (repeatable)")
+	flags.StringArrayVar(&options.Roots, "root", nil, "let tools read and write this `folder` (repeatable)")
 	flags.StringSliceVar(&options.Toolsets, "toolsets", nil, "offer only core and this `list` of: debug, input, all")
 	flags.IntVar(&options.MaxMachines, "max-machines", 256, "most machines at once")
 	flags.Float64Var(&options.MaxSeconds, "max-seconds", 3600, "longest run, in emulated `seconds`")

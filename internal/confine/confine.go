@@ -1,5 +1,5 @@
-// Package confine reads files on behalf of someone who may see only certain
-// folders.
+// Package confine reads and writes files on behalf of someone who may see only
+// certain folders.
 //
 // A name is first resolved, links and all, to choose its root, and then opened
 // through [os.Root], so that a link changed in between still cannot lead out.
@@ -18,7 +18,9 @@ import (
 // ErrOutside is matched by the error for a name that lies under no root.
 var ErrOutside = errors.New("outside the allowed folders")
 
-// Roots are the folders that may be read, as absolute paths without links.
+var errFolder = errors.New("it is a folder: name a file in it")
+
+// Roots are the folders that may be used, as absolute paths without links.
 type Roots []string
 
 // With returns the roots followed by dirs. A folder need not exist yet.
@@ -79,13 +81,18 @@ func (r Roots) Open(name string) (*os.File, error) {
 		return nil, r.outside(name)
 	}
 	f, err := openIn(dir, rel)
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err // it names the file otherwise than the caller did
-	}
 	if err != nil {
-		return nil, failure(name, err)
+		return nil, failure(name, cause(err))
 	}
 	return f, nil
+}
+
+// cause takes the path out of an error, which names the file otherwise than the caller did.
+func cause(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
 }
 
 func (r Roots) String() string { return strings.Join(r, ", ") }
@@ -134,7 +141,7 @@ func openIn(dir, rel string) (*os.File, error) {
 	case err != nil:
 		return nil, err
 	case info.IsDir():
-		return nil, errors.New("it is a folder: name a file in it")
+		return nil, errFolder
 	case !info.Mode().IsRegular():
 		return nil, errors.New("it is a device or a pipe, not a file")
 	}

@@ -34,6 +34,26 @@ func (c *call) open(name string) (io.ReadCloser, error) {
 	return roots.Open(path)
 }
 
+// writeFile makes a file under the roots, whole or not at all, and returns its absolute
+// path. A path is refused before write is called, and the client may then repeat the
+// call with its roots, so a tool that also changes a machine does that within write.
+func (c *call) writeFile(path string, overwrite bool, write func(io.Writer) error) (string, error) {
+	files, begun := c.config.Writer, false
+	written, err := files.Write(path, overwrite, func(w io.Writer) error {
+		begun = true
+		return write(w)
+	})
+	if begun || !errors.Is(err, confine.ErrOutside) || c.clientRoots == nil {
+		return written, err
+	}
+	more, askErr := c.clientRoots()
+	if askErr != nil {
+		return "", fmt.Errorf("%w (and %w)", err, askErr)
+	}
+	files.Roots = files.Roots.With(more...)
+	return files.Write(path, overwrite, write)
+}
+
 // confined holds a program, and all that it includes, to the roots and the limits.
 func (c *call) confined(p session.Program) session.Program {
 	p.Open, p.MaxSize, p.MaxSource = c.open, c.config.MaxFile, c.config.MaxSource

@@ -26,7 +26,9 @@ import (
 type Config struct {
 	// Toolsets are offered besides core. Empty means all.
 	Toolsets []string
-	Roots    confine.Roots
+	// Roots may be read, and the Writer's written.
+	Roots  confine.Roots
+	Writer confine.Writer
 
 	MaxMachines        int
 	MaxSource, MaxFile int64
@@ -78,7 +80,7 @@ type Caller struct {
 	// Progress is told, often, the emulated seconds that the call has run and the
 	// most that it can, or 0 if that is not known. The first never goes down.
 	Progress func(done, total float64)
-	// Roots returns more folders that the call may read. It is asked at most once,
+	// Roots returns more folders that the call may use. It is asked at most once,
 	// and only for a file that the service's own roots do not have.
 	Roots func() ([]string, error)
 }
