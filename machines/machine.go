@@ -40,6 +40,8 @@ type Info struct {
 	// without a display still counts nominal frames.
 	ClockRate int64
 	FrameRate float64
+	// BigEndian is set if a number's highest byte comes first in memory.
+	BigEndian bool
 	// Origin is where code goes when its source names no address.
 	Origin uint32
 	// Encoding is the code of the text that it prints: "petscii", or empty for ASCII.

@@ -111,6 +111,7 @@ const { results } = await call("batch", {
 assert.equal(results[1].hex, "0102");
 await on("write_memory", { address: "0xfb", hex: "ff" });
 assert.equal((await on("read_memory", { address: "&FB", length: 1 })).hex, "ff");
+assert.deepEqual((await on("search_memory", { pattern: "ee 20 d? 4c ?? c0" })).addresses, [0xc000]);
 assert.equal((await on("run_for_cycles", { cycles: 1000 })).stopped_reason, "cycles");
 
 let reports = 0;

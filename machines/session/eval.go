@@ -111,9 +111,8 @@ func (c scope) Peek(address int64, size int) (int64, error) {
 		return 0, err
 	}
 	data, err := c.session.Read(c.ctx, uint32(address), size)
-	var value int64
-	for i, b := range data {
-		value |= int64(b) << (8 * i)
+	if err != nil {
+		return 0, err
 	}
-	return value, err
+	return int64(wordFormat{size, c.session.info.BigEndian}.get(data)), nil
 }

@@ -52,6 +52,7 @@ type Session struct {
 	unlogged   int // hits that the log had no room for
 
 	breakpoints, armed []*breakpoint // armed is in the order of the machine's watches
+	found              *finding      // nil before the first search
 	lastBreakpoint     int
 	hit                machines.Hit // the one that a condition is being asked about
 	tracers            []tracer

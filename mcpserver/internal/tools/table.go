@@ -66,6 +66,8 @@ func table() []Tool {
 			"Read bytes as hex, with no side effects even on I/O. The result's space names the bank that was read."),
 		define("write_memory", core, Destroys, onMachine(writeMemory),
 			"Write hex or bytes as the CPU would, in no time."),
+		define("search_memory", debug, Looks, onMachine(searchMemory),
+			"Find a pattern or value, or compare with the last search. To find a variable: search its value (pattern ?? if unknown), let it change, search again with narrow."),
 		define("read_registers", core, Looks, onMachine(readRegisters),
 			"Read the CPU registers, the clock and a hash of the whole machine state."),
 		define("write_registers", debug, Destroys, onMachine(writeRegisters),
