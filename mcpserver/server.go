@@ -31,6 +31,10 @@ type Options struct {
 
 	// MaxMachines is the most machines at once. Zero means 256.
 	MaxMachines int
+	// MaxStates is the most saved states at once. Zero means 1,000.
+	MaxStates int
+	// MaxHistory is the bytes of history that the machines share equally. Zero means 128 MiB.
+	MaxHistory int
 	// MaxSeconds is the longest run, in emulated seconds. Zero means 3,600.
 	MaxSeconds float64
 	// MaxSource and MaxFile are the most bytes in source text, and in a file after
@@ -68,7 +72,7 @@ func Serve(ctx context.Context, transport mcp.Transport, options Options) error 
 }
 
 func (o Options) config() (tools.Config, error) {
-	if o.MaxMachines < 0 || o.MaxDepth < 0 || o.MaxSource < 0 || o.MaxFile < 0 || !(o.MaxSeconds >= 0) {
+	if o.MaxMachines < 0 || o.MaxStates < 0 || o.MaxHistory < 0 || o.MaxDepth < 0 || o.MaxSource < 0 || o.MaxFile < 0 || !(o.MaxSeconds >= 0) {
 		return tools.Config{}, errors.New("a limit must be a positive number")
 	}
 	roots, err := o.roots()
@@ -82,6 +86,8 @@ func (o Options) config() (tools.Config, error) {
 		Roots:       roots.With(roms...),
 		Writer:      confine.Writer{Roots: roots, ReadOnly: readOnly},
 		MaxMachines: cmp.Or(o.MaxMachines, 256),
+		MaxStates:   cmp.Or(o.MaxStates, 1000),
+		MaxHistory:  cmp.Or(o.MaxHistory, 128<<20),
 		MaxSeconds:  cmp.Or(o.MaxSeconds, 3600),
 		MaxDepth:    o.MaxDepth,
 		MaxSource:   cmp.Or(o.MaxSource, 4<<20),

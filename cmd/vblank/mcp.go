@@ -21,7 +21,7 @@ Tools read and write files only under --root, the client's roots, the working
 directory (unless it is /) and VBLANK_HOME. They may also read VBLANK_ROM_DIR.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			for _, name := range []string{"max-machines", "max-seconds", "max-source", "max-file", "max-depth"} {
+			for _, name := range []string{"max-machines", "max-states", "max-history", "max-seconds", "max-source", "max-file", "max-depth"} {
 				if value := cmd.Flag(name).Value.String(); value == "0" || value[0] == '-' {
 					return fmt.Errorf("--%s must be more than zero, not %s", name, value)
 				}
@@ -38,6 +38,8 @@ directory (unless it is /) and VBLANK_HOME. They may also read VBLANK_ROM_DIR.`,
 	flags.StringArrayVar(&options.Roots, "root", nil, "let tools read and write this `folder` (repeatable)")
 	flags.StringSliceVar(&options.Toolsets, "toolsets", nil, "offer only core and this `list` of: debug, input, all")
 	flags.IntVar(&options.MaxMachines, "max-machines", 256, "most machines at once")
+	flags.IntVar(&options.MaxStates, "max-states", 1000, "most saved states at once")
+	flags.IntVar(&options.MaxHistory, "max-history", 128<<20, "most `bytes` of history, shared equally by the machines")
 	flags.Float64Var(&options.MaxSeconds, "max-seconds", 3600, "longest run, in emulated `seconds`")
 	flags.IntVar(&options.MaxDepth, "max-depth", 64, "most `levels` of macros and includes within each other")
 	flags.Int64Var(&options.MaxSource, "max-source", 4<<20, "most `bytes` of source text")

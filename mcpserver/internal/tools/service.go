@@ -31,6 +31,8 @@ type Config struct {
 	Writer confine.Writer
 
 	MaxMachines        int
+	MaxStates          int
+	MaxHistory         int // bytes, for all machines together
 	MaxSource, MaxFile int64
 	MaxDepth           int
 	MaxSeconds         float64
@@ -41,6 +43,7 @@ type Service struct {
 	config   Config
 	tools    []Tool
 	machines *pool
+	states   shelf
 }
 
 // New returns a service with no machines.
@@ -49,7 +52,7 @@ func New(config Config) (*Service, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Service{config, tools, newPool(config.MaxMachines)}, nil
+	return &Service{config: config, tools: tools, machines: newPool(config.MaxMachines)}, nil
 }
 
 func choose(tools []Tool, toolsets []string) ([]Tool, error) {

@@ -61,6 +61,13 @@ func table() []Tool {
 			"Hold a key until key_up. Run some frames for the program to see it."),
 		define("key_up", input, Changes, onMachine(setKey(false)),
 			"Release a key."),
+		define("joystick", input, Changes, onMachine(joystick),
+			"Hold a joystick's switches until changed, without running."),
+		define("play_input", input, Changes, onMachine(playInput),
+			"Run through steps, each holding what it names for its frames (an empty one waits), then let go. Breakpoints stop it. "+
+				"samples are rows of [frame, values of sample...], given when a value changes."),
+		define("input", input, Changes, onMachine(control),
+			"See what is held, tap keys (runs 6 frames), let go of everything, turn a paddle or move the mouse."),
 
 		define("read_memory", core, Looks, onMachine(readMemory),
 			"Read bytes as hex, with no side effects even on I/O. The result's space names the bank that was read."),
@@ -76,6 +83,15 @@ func table() []Tool {
 			"Read the text that is displayed now."),
 		define("screenshot", core, Looks, onMachine(screenshot),
 			"Get the last whole frame as a PNG."),
+
+		define("save_state", debug, Changes, onMachine(saveState),
+			"Save the whole machine and its symbols as a state_id, which outlives the machine. A file outlives the server."),
+		define("restore_state", debug, Destroys, onMachine(restoreState),
+			"Put a machine in a state saved from any machine of its model and options. Breakpoints stay; history begins anew."),
+		define("states", debug, Destroys, states,
+			"List the saved states, inspect one or a state file, or delete one."),
+		define("fork_machine", debug, Changes, onMachine(forkMachine),
+			"Copy a machine, with its symbols and breakpoints, to a new session_id."),
 
 		define("batch", core, Destroys, batch,
 			"Make several calls in order. Stops at the first error, keeping earlier results and images."),
