@@ -11,7 +11,8 @@ import (
 type Keyboard interface {
 	// Keys lists the key names.
 	Keys() []string
-	// SetKey presses or releases a key, named in either case.
+	// SetKey presses or releases a key, named in either case. A machine may also take
+	// the names of a PC's keys, and places in its matrix.
 	SetKey(ctx context.Context, key string, down bool) error
 	// Type queues text, to be typed key by key as the machine runs. "\n" is
 	// RETURN, and a machine may take names in braces for its other keys. A character

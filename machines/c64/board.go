@@ -15,7 +15,7 @@ import (
 //	6510    port bits 0-2 -> PLA      IRQ <- VIC-II, CIA 1      NMI <- CIA 2, RESTORE
 //	VIC-II  $D000   BA -> RDY         LP <- CIA 1 PB4
 //	SID     $D400   colour RAM $D800
-//	CIA 1   $DC00   keyboard and joysticks
+//	CIA 1   $DC00   keyboard and joysticks, PA6-7 -> the port that the SID's pots measure
 //	CIA 2   $DD00   PA0-1 -> the VIC-II's bank, PA3-7 <-> serial bus
 //
 // Only the CPU runs all the time. The others catch up when it touches them, or at
@@ -84,6 +84,7 @@ func (b *board) powerOn() {
 	for i := range b.cia {
 		b.cia[i].Reset(b.ciaModel, b.now(), b.clockRate, b.mainsHz)
 	}
+	b.selectPots(b.now())
 	b.cpu.State = cpu6502.State{Cycle: b.cpu.Cycle}
 	b.rewire()
 	b.cpu.Reset()
@@ -186,6 +187,7 @@ func (b *board) syncAll() { b.syncTo(b.now()) }
 func (b *board) syncTo(cycle int64) {
 	b.syncVIC(cycle)
 	b.sid.Sync(cycle, b.sound)
+	b.syncPots(cycle)
 	b.cia[0].Sync(cycle)
 	b.cia[1].Sync(cycle)
 }

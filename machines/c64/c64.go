@@ -147,14 +147,15 @@ func (m *Machine) Info() machines.Info {
 		Abilities: []machines.Ability{
 			machines.CanPicture, machines.CanPrompt, machines.CanClock, machines.CanMemory,
 			machines.CanRegisters, machines.CanLoad, machines.CanBasic, machines.CanKeyboard, machines.CanJoystick,
+			machines.CanPaddles, machines.CanMouse, machines.CanControls, machines.CanKeyBuffer,
 			machines.CanScreenText, machines.CanAudio, machines.CanBeam, machines.CanHash,
 			machines.CanDebug, machines.CanSnapshot,
 		},
 	}
 }
 
-// Reset implements [machines.Machine]. It also lets go of keys and joysticks, and
-// drops what was still to be typed.
+// Reset implements [machines.Machine]. It also lets go of keys, empties the control
+// ports and drops what was still to be typed.
 func (m *Machine) Reset(context.Context) error {
 	m.reset()
 	return nil

@@ -23,6 +23,7 @@ func (b *board) readIO(a uint16, cycle int64) byte {
 		return v
 	case page < colorPage:
 		b.sid.Sync(cycle, b.sound)
+		b.syncPots(cycle)
 		return b.sid.Read(byte(a) & 0x1F)
 	case page >= cia1Page:
 		i := int(page - cia1Page)
@@ -116,6 +117,7 @@ func (b *board) writeCIA(i int, reg, v byte, cycle int64) {
 	b.ciaChanged(i)
 	switch {
 	case i == 0 && reg <= cia.DDRB:
+		b.selectPots(cycle)
 		b.penChanged(cycle)
 	case b.videoBank() != bank:
 		b.syncVIC(cycle)

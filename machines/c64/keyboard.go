@@ -1,8 +1,10 @@
 package c64
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -42,6 +44,28 @@ var otherKeyNames = map[string]string{
 	"STOP": "RUN_STOP", "RUNSTOP": "RUN_STOP", "£": "POUND", "↑": "UP_ARROW", "^": "UP_ARROW", "←": "LEFT_ARROW",
 	"PLUS": "+", "MINUS": "-", "PERIOD": ".", "COLON": ":", "AT": "@", "COMMA": ",",
 	"ASTERISK": "*", "SEMICOLON": ";", "EQUALS": "=", "SLASH": "/",
+
+	// The web's names, from KeyboardEvent's key and code.
+	"ARROWUP": "UP", "ARROWDOWN": "DOWN", "ARROWLEFT": "LEFT", "ARROWRIGHT": "RIGHT", "ESCAPE": "RUN_STOP", "ESC": "RUN_STOP",
+	"SHIFTLEFT": "SHIFT", "SHIFTRIGHT": "RIGHT_SHIFT", "CONTROLLEFT": "CTRL", "CONTROLRIGHT": "CTRL", "INSERT": "INST",
+	"ALT": "COMMODORE", "ALTLEFT": "COMMODORE", "META": "COMMODORE", "METALEFT": "COMMODORE", "EQUAL": "=", "PAGEUP": "RESTORE",
+}
+
+var (
+	webCode     = regexp.MustCompile(`^(?:KEY|DIGIT)([A-Z0-9])$`)
+	matrixPlace = regexp.MustCompile(`^(?:PA)?([0-7]) *, *(?:PB)?([0-7])$`)
+)
+
+// ownName turns any name for a key into the one that [Machine.Keys] lists.
+func ownName(name string) string {
+	name = keyAliases.Replace(strings.ToUpper(name))
+	if code := webCode.FindStringSubmatch(name); code != nil {
+		return code[1]
+	}
+	if lines := matrixPlace.FindStringSubmatch(name); lines != nil {
+		return keyNames[(lines[1][0]-'0')<<3|(lines[2][0]-'0')]
+	}
+	return cmp.Or(otherKeyNames[name], name)
 }
 
 // A matrix is a set of keys: for each line of port A, the lines of port B.
@@ -67,12 +91,29 @@ func chord(name string) (keys []key, ok bool) {
 
 func keyNamed(name string) key { return key(slices.Index(keyNames[:], name)) }
 
-// input is the switches on CIA 1's ports.
+// input is the keyboard and what is in the control ports.
 type input struct {
 	// The typist has keys of its own, so that it never lets go of one that the user holds.
 	held, typed matrix
 	sticks      [2]machines.Stick
 	restore     bool
+	analogue    [2]analogue
+}
+
+// released reports whether every switch is open.
+func (in *input) released() bool { return *in == input{analogue: in.analogue} }
+
+func (in *input) heldKeys() (names []string) {
+	for k, name := range keyNames {
+		if in.held[k>>3]>>(k&7)&1 != 0 {
+			names = append(names, name)
+		}
+	}
+	if in.restore {
+		names = append(names, restoreKey)
+	}
+	slices.Sort(names)
+	return names
 }
 
 // pull returns the levels on the ports once closed switches have pulled them low. A
@@ -122,12 +163,9 @@ func (m *Machine) Keys() []string {
 }
 
 // SetKey implements [machines.Keyboard]. A name such as UP or F2 stands for a key
-// together with the right SHIFT.
+// together with the right SHIFT, and "7,4" for the key that joins CIA 1's PA7 and PB4.
 func (m *Machine) SetKey(_ context.Context, name string, down bool) error {
-	upper := keyAliases.Replace(strings.ToUpper(name))
-	if other, ok := otherKeyNames[upper]; ok {
-		upper = other
-	}
+	upper := ownName(name)
 	in := m.board.input
 	switch keys, ok := chord(upper); {
 	case ok:
@@ -137,19 +175,14 @@ func (m *Machine) SetKey(_ context.Context, name string, down bool) error {
 	case upper == restoreKey:
 		in.restore = down
 	default:
-		return fmt.Errorf("a C64 has no key %q: its keys are %s", name, strings.Join(m.Keys(), " "))
+		return fmt.Errorf("a C64 has no key %.30q: give a place in the matrix from 0,0 to 7,7, or one of %s", name, strings.Join(m.Keys(), " "))
 	}
 	m.setInput(in)
 	return nil
 }
 
-// SetJoystick implements [machines.Joysticks]. Most games read port 2.
-func (m *Machine) SetJoystick(_ context.Context, port int, held machines.Stick) error {
-	in := m.board.input
-	if port < 1 || port > len(in.sticks) {
-		return fmt.Errorf("a C64 has no joystick port %d: choose 1 or 2", port)
-	}
-	in.sticks[port-1] = held & (machines.Fire<<1 - 1)
-	m.setInput(in)
+// FlushKeys implements [machines.KeyBuffer]. It sets the KERNAL's count of keys to zero.
+func (m *Machine) FlushKeys(context.Context) error {
+	m.change(func(b *board) { b.ram[keyCount] = 0 })
 	return nil
 }

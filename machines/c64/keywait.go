@@ -66,7 +66,7 @@ func (m *Machine) waitsForKey() bool {
 func (b *board) onlyKeysInterrupt() bool {
 	const interruptsOff = 0x04
 	inKernal := func(vector int) bool { return b.banks[b.ram[vector+1]>>4] == kernalBank }
-	return inKernal(irqVector) && inKernal(nmiVector) && b.cpu.P()&interruptsOff == 0 && b.input == input{} &&
+	return inKernal(irqVector) && inKernal(nmiVector) && b.cpu.P()&interruptsOff == 0 && b.input.released() &&
 		b.ram[keyCount] == 0 && b.ram[currentKey] == noKey && b.ram[shiftKeys] == 0
 }
 

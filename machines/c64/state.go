@@ -19,6 +19,7 @@ type hardware struct {
 	sid       sid.Chip
 
 	input       input
+	pots        pots
 	penLow      bool
 	restoreEnds int64 // when RESTORE's pulse on NMI ends, or 0
 }
@@ -58,6 +59,9 @@ func (h *hardware) fields(c *state.Codec) {
 	state.Ints(c, h.input.sticks[:])
 	c.Bool(&h.input.restore, &h.penLow)
 	state.Int(c, &h.restoreEnds)
+	h.input.analogue[0].fields(c)
+	h.input.analogue[1].fields(c)
+	h.pots.fields(c)
 }
 
 func (b *board) appendState(to []byte) []byte {

@@ -35,10 +35,10 @@ type chapter struct {
 	size   int
 }
 
-// An input is something done to a machine, in no time. It must not keep the machine.
+// An input is an action, and when it was done.
 type input struct {
-	cycle int64
-	apply func(context.Context, machines.Machine) error
+	Cycle int64 `json:"cycle"`
+	action
 }
 
 // KeepHistory makes the session remember its past, for [Session.Rewind] and
@@ -120,23 +120,16 @@ func (s *Session) noteRun() {
 	}
 }
 
-// give does something to the machine that takes no time, through the interface that
-// stands for an ability, and remembers it. apply holds about size bytes. All changes
-// to a session's machine go through give or leap.
-func give[T any](ctx context.Context, s *Session, a machines.Ability, size int, apply func(context.Context, T) error) error {
-	m, err := ability[T](s, a)
-	if err != nil {
-		return err
-	}
+// give does an action and remembers it. All changes to a session's machine go through
+// give or leap.
+func (s *Session) give(ctx context.Context, a action) error {
 	s.turnPage()
-	if err := apply(ctx, m); err != nil {
+	if err := s.perform(ctx, &a); err != nil {
 		return err
 	}
 	if h := s.history; h != nil {
-		const overhead = 160
-		again := func(ctx context.Context, m machines.Machine) error { return apply(ctx, m.(T)) }
-		h.last().inputs = append(h.last().inputs, input{s.Now().Cycles, again})
-		h.grow(size + overhead)
+		h.last().inputs = append(h.last().inputs, input{s.Now().Cycles, a})
+		h.grow(a.size())
 	}
 	return nil
 }
@@ -224,11 +217,11 @@ func (p *player) playChapter(ctx context.Context, cycle int64, limit machines.Li
 	c := p.past.chapters[p.chapter]
 	for {
 		now := p.Now().Cycles
-		for ; p.input < len(c.inputs) && c.inputs[p.input].cycle <= now; p.input++ {
+		for ; p.input < len(c.inputs) && c.inputs[p.input].Cycle <= now; p.input++ {
 			if p.beforeInput != nil {
 				p.beforeInput()
 			}
-			if err := c.inputs[p.input].apply(ctx, p.machine); err != nil {
+			if err := p.perform(ctx, &c.inputs[p.input].action); err != nil {
 				return fmt.Errorf("running history again: %w", err)
 			}
 			if p.afterInput != nil {
@@ -237,7 +230,7 @@ func (p *player) playChapter(ctx context.Context, cycle int64, limit machines.Li
 		}
 		until := min(cycle, c.end)
 		if p.input < len(c.inputs) {
-			until = min(until, c.inputs[p.input].cycle)
+			until = min(until, c.inputs[p.input].Cycle)
 		}
 		if limit.Cycles = until - now; limit.Cycles <= 0 {
 			return nil

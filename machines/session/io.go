@@ -39,7 +39,7 @@ func (s *Session) Type(ctx context.Context, text string) error {
 // Queue queues text to be typed during later runs. A character that the keyboard
 // lacks refuses the whole text.
 func (s *Session) Queue(ctx context.Context, text string) error {
-	return give(ctx, s, machines.CanKeyboard, len(text), func(ctx context.Context, k machines.Keyboard) error { return k.Type(ctx, text) })
+	return s.give(ctx, action{Op: opType, Text: text})
 }
 
 // Untyped returns the queued text whose keys have not yet gone down.
@@ -53,20 +53,50 @@ func (s *Session) Untyped() string {
 // CancelTyping drops the queued text.
 func (s *Session) CancelTyping() {
 	// Without a keyboard there is nothing to drop.
-	_ = give(context.Background(), s, machines.CanKeyboard, 0, func(_ context.Context, k machines.Keyboard) error {
-		k.CancelTyping()
-		return nil
-	})
+	_ = s.give(context.Background(), action{Op: opCancelTyping})
 }
 
 // SetKey presses or releases a key, without running the machine.
 func (s *Session) SetKey(ctx context.Context, key string, down bool) error {
-	return give(ctx, s, machines.CanKeyboard, 0, func(ctx context.Context, k machines.Keyboard) error { return k.SetKey(ctx, key, down) })
+	if down {
+		return s.give(ctx, action{Op: opKeyDown, Key: key})
+	}
+	return s.give(ctx, action{Op: opKeyUp, Key: key})
+}
+
+// FlushKeys empties the buffer of keys that the guest's system has seen and no program
+// has read. Queued text stays.
+func (s *Session) FlushKeys(ctx context.Context) error {
+	return s.give(ctx, action{Op: opFlushKeys})
 }
 
 // SetJoystick holds the joystick in a port, numbered from 1.
 func (s *Session) SetJoystick(ctx context.Context, port int, held machines.Stick) error {
-	return give(ctx, s, machines.CanJoystick, 0, func(ctx context.Context, j machines.Joysticks) error { return j.SetJoystick(ctx, port, held) })
+	return s.give(ctx, action{Op: opJoystick, Port: port, Switches: held})
+}
+
+// SetPaddle turns a paddle, and holds or releases its button.
+func (s *Session) SetPaddle(ctx context.Context, p machines.Paddle) error {
+	return s.give(ctx, action{Op: opPaddle, Paddle: &p})
+}
+
+// MoveMouse holds or releases the mouse's buttons, and moves it during later runs.
+func (s *Session) MoveMouse(ctx context.Context, m machines.Mouse) error {
+	return s.give(ctx, action{Op: opMouse, Mouse: &m})
+}
+
+// Held returns the state of the keys and ports.
+func (s *Session) Held() (machines.Held, error) {
+	controls, err := ability[machines.Controls](s, machines.CanControls)
+	if err != nil {
+		return machines.Held{}, err
+	}
+	return controls.Held(), nil
+}
+
+// ReleaseAll lets go of every key, switch and button, and drops queued text.
+func (s *Session) ReleaseAll(ctx context.Context) error {
+	return s.give(ctx, action{Op: opReleaseAll})
 }
 
 // ScreenText returns the text that is displayed now, a row to a line.

@@ -40,10 +40,7 @@ func (s *Session) WriteSpace(ctx context.Context, space string, address uint32, 
 	if err != nil {
 		return err
 	}
-	data = slices.Clone(data)
-	return give(ctx, s, machines.CanMemory, len(data), func(ctx context.Context, m machines.Memory) error {
-		return m.WriteMemory(ctx, space, address, data)
-	})
+	return s.give(ctx, action{Op: opWrite, Space: space, Address: address, Data: slices.Clone(data)})
 }
 
 // space finds a space by its name, in either case.
@@ -106,16 +103,13 @@ func (s *Session) Registers(ctx context.Context) (Registers, error) {
 // SetRegisters changes the registers that are named, in either case. Setting
 // "pc" frees a halted CPU.
 func (s *Session) SetRegisters(ctx context.Context, regs Registers) error {
-	var list machines.Registers
-	for _, name := range slices.Sorted(maps.Keys(regs)) {
-		list = append(list, machines.Register{Name: strings.ToLower(name), Value: regs[name]})
-	}
-	err := give(ctx, s, machines.CanRegisters, 0, func(ctx context.Context, cpu machines.Processor) error { return cpu.SetRegisters(ctx, list) })
-	if err != nil {
+	if err := s.give(ctx, action{Op: opRegisters, Registers: maps.Clone(regs)}); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(list, func(r machines.Register) bool { return r.Name == "pc" }) {
-		s.exit = nil // the program that exited is not the one that runs next
+	for name := range regs {
+		if strings.EqualFold(name, "pc") {
+			s.exit = nil // the program that exited is not the one that runs next
+		}
 	}
 	return nil
 }

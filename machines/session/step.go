@@ -53,8 +53,7 @@ func (s *Session) Call(ctx context.Context, address uint32, regs Registers, unti
 			return Stop{}, err
 		}
 	}
-	err = give(ctx, s, machines.CanDebug, 0, func(ctx context.Context, d machines.Debugger) error { return d.Call(ctx, address) })
-	if err != nil {
+	if err := s.give(ctx, action{Op: opCall, Address: address}); err != nil {
 		return Stop{}, err
 	}
 	s.exit, r.stepper.timing = nil, new(Timing)

@@ -44,7 +44,7 @@ func typeInput(c *call, s *session.Session, a typeInputArgs) (typed, error) {
 
 type keyArgs struct {
 	onArgs
-	Key string `json:"key" jsonschema:"such as A, SPACE, RETURN, F1"`
+	Key string `json:"key" jsonschema:"such as A, SPACE, F1, ArrowUp, or 7,4 in the matrix"`
 }
 
 type keyState struct {
