@@ -231,7 +231,7 @@ func TestDisasm(t *testing.T) {
 	inFolder(t, "a.asm", "*=$2000\ngo lda text\nrts\ntext !text \"abcd\"", "a.bin", "\xea\xa9\x01\x4c\x00")
 	succeed(t, "asm c64/hello.asm -o hello.prg")
 	for command, want := range map[string]string{
-		"a.asm":                           "go:\n2000  AD 04 20  lda text\n2003  60        rts\ntext:\n2004  61 62 63  !byte $61,$62,$63\n2007  64        !byte $64\n",
+		"a.asm":                           "go:\n2000  AD 04 20  lda text         ; a.asm:2  go lda text\n2003  60        rts              ; a.asm:3  rts\ntext:\n2004  61 62 63  !byte $61,$62,$63 ; a.asm:4  text !text \"abcd\"\n2007  64        !byte $64\n",
 		"a.bin --address $E000":           "E000  EA        nop\nE001  A9 01     lda #$01\nE003  4C 00     !byte $4c,$00\n",
 		"hello.prg --count 1":             "0801  0B 08 0A  !byte $0b,$08,$0a\n",
 		"hello.prg --from 2061 --count 1": "080D  A2 00     ldx #$00\n",

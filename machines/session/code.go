@@ -27,7 +27,8 @@ type Code struct {
 	Dialect  string
 	Warnings []string
 
-	image machines.Segment
+	image   machines.Segment
+	sources map[string][]string // the lines of each file
 }
 
 // A Line is the bytes that one line of source made.

@@ -13,12 +13,19 @@ type Instruction struct {
 	Label string
 	// Text is the instruction, with symbols in place of the addresses that have one.
 	Text string
+	// File, Line and Source are the line of source whose bytes begin here, if any.
+	File   string
+	Line   int
+	Source string
 }
 
-// String returns the address, the bytes and the text in columns, under a line
-// for the label if there is one.
+// String returns the address, the bytes, the text and the source in columns, under a
+// line for the label if there is one.
 func (i Instruction) String() string {
 	line := fmt.Sprintf("%04X  %-8s  %s", i.Address, fmt.Sprintf("% X", i.Bytes), i.Text)
+	if i.Line != 0 {
+		line = fmt.Sprintf("%-32s ; %s", line, sourceNote(i.File, i.Line, i.Source))
+	}
 	if i.Label != "" {
 		return i.Label + ":\n" + line
 	}
@@ -40,7 +47,7 @@ func (s *Session) Disassemble(ctx context.Context, space string, address uint32,
 	}
 	whole, _ := s.space(space)
 	left := int(whole.Size - address)
-	data, _, err := s.ReadSpace(ctx, space, address, min(min(count, left)*set.longest(), left))
+	data, bank, err := s.ReadSpace(ctx, space, address, min(min(count, left)*set.longest(), left))
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +57,11 @@ func (s *Session) Disassemble(ctx context.Context, space string, address uint32,
 	var list []Instruction
 	for len(data) > 0 && len(list) < count {
 		size, text := set.decode(data, address, s.labels)
-		list = append(list, Instruction{Address: address, Bytes: data[:size:size], Label: s.labels[address], Text: text})
+		in := Instruction{Address: address, Bytes: data[:size:size], Label: s.labels[address], Text: text}
+		if line, ok := s.code.LineAt(address); ok && line.Address == address && !isFirmware(bank) {
+			in.File, in.Line, in.Source = line.File, line.Line, s.code.Source(line.File, line.Line)
+		}
+		list = append(list, in)
 		data, address = data[size:], address+uint32(size)
 	}
 	return list, nil

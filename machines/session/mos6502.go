@@ -36,12 +36,17 @@ func (m mos6502) assemble(p Program, origin uint32, encoding string) (code *Code
 	if origin > math.MaxUint16 {
 		return nil, false, errors.New("the address for the source is past the end of memory at $FFFF")
 	}
+	files := map[string][]byte{filepath.ToSlash(p.name()): p.Data}
+	read := func(name string) (data []byte, err error) {
+		files[name], err = p.readFile(filepath.FromSlash(name))
+		return files[name], err
+	}
 	options := asm.Options{
 		CPU:       m.model,
 		Origin:    uint16(origin),
 		Symbols:   map[string]int{},
 		PETSCII:   encoding == petscii && builtForC64().Match(p.Data),
-		ReadFile:  func(name string) ([]byte, error) { return p.readFile(filepath.FromSlash(name)) },
+		ReadFile:  read,
 		MaxDepth:  p.MaxDepth,
 		MaxSource: int(min(p.maxSource(), math.MaxInt)),
 	}
@@ -61,7 +66,9 @@ func (m mos6502) assemble(p Program, origin uint32, encoding string) (code *Code
 	if err != nil {
 		return nil, false, err
 	}
-	return codeOf(program), program.HasEntry, nil
+	code = codeOf(program)
+	code.keepSources(func(name string) []byte { return files[name] })
+	return code, program.HasEntry, nil
 }
 
 func sourceErrors(list asm.ErrorList) (errs SourceErrors) {

@@ -254,7 +254,7 @@ func TestDisassemble(t *testing.T) {
 	if err != nil || len(list) != 2 {
 		t.Fatal(list, err)
 	}
-	if got, want := list[0].String()+"\n"+list[1].String(), "go:\n1000  9C F1 FF  stz port\n1003  80 FB     bra go"; got != want {
+	if got, want := list[0].String()+"\n"+list[1].String(), "go:\n1000  9C F1 FF  stz port         ; source:2  go stz port\n1003  80 FB     bra go           ; source:3  bra go"; got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 	if list, err = s.Disassemble(t.Context(), "", 0xFFFE, math.MaxInt); len(list) != 2 {
