@@ -31,7 +31,7 @@ const (
 var (
 	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\uFEFF", "", "\u200B", "")
 	// Besides blank lines: Markdown's fences, petcat's header, and comments.
-	ignoredLine   = regexp.MustCompile("(?i)^(```|~~~|;|#|rem\\b[^\"]*$|rem +\\d)")
+	ignoredLine   = regexp.MustCompile("(?i)^(```|~~~|;|#|rem\\b[^\"]*$|rem +\\d|(run|ready\\.)\\s*$)")
 	choosesSmall  = regexp.MustCompile(`(?i)chr\$ *\( *14 *\)|53272 *, *2[23]\b|\{(swlc|lower|\$0e|0?14\})`)
 	escapedBreaks = regexp.MustCompile(`^[^"\n]*("[^"\n]*"[^"\n]*)*\\n *\d[^\n]*\n?$`)
 )

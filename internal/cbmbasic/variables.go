@@ -145,5 +145,9 @@ func (m *Memory) value(kind, at int) string {
 	if mantissa&sign != 0 {
 		f = -f
 	}
-	return strconv.FormatFloat(f, 'G', 9, 64)
+	text := strconv.FormatFloat(f, 'G', 9, 64)
+	if math.Abs(f) < 1 {
+		text = strings.Replace(text, "0.", ".", 1)
+	}
+	return text
 }

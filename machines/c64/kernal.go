@@ -114,11 +114,15 @@ func (m *Machine) noteBreak() {
 	if page := b.readable[at>>8]; pushed(4)&breakFlag == 0 || page == nil || page[byte(at)] != 0 {
 		return // RESTORE, or a jump to here
 	}
-	message := fmt.Sprintf("BRK at $%04X", at)
-	if k := b.banks[at>>12]; m.firmware.name == builtin().name && (k == basicBank || k == kernalBank) {
+	m.failure = m.crash("BRK", at)
+}
+
+func (m *Machine) crash(what string, at uint16) *machines.GuestError {
+	message := fmt.Sprintf("%s at $%04X", what, at)
+	if k := m.board.banks[at>>12]; m.firmware.name == builtin().name && (k == basicBank || k == kernalBank) {
 		message += ": the built-in firmware has no routine there, so the program may need the original ROMs"
 	}
-	m.failure = &machines.GuestError{Message: message, Address: new(uint32(at))}
+	return &machines.GuestError{Message: message, Address: new(uint32(at))}
 }
 
 // waiting says whether the system waits at its prompt or for input.

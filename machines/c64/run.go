@@ -39,8 +39,7 @@ func (m *Machine) Run(ctx context.Context, limit machines.Limit) (machines.Stop,
 		stop.Returned = regs6502.Get(&m.returned)[1:] // the PC is the system's
 	}
 	if reason == machines.Halted {
-		pc := uint32(b.cpu.PC)
-		stop.Error = &machines.GuestError{Message: fmt.Sprintf("a JAM opcode at $%04X", pc), Address: &pc}
+		stop.Error = m.crash("a JAM opcode", b.cpu.PC)
 	}
 	if m.exited = reason == machines.Exit; m.exited {
 		stop.ExitCode = b.exitCode

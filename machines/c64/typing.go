@@ -151,6 +151,9 @@ func (m *Machine) Type(_ context.Context, text string) error {
 	t := &m.typist
 	if t.text += text; t.next == 0 && text != "" {
 		t.next, t.waited = m.board.now()+1, 0
+		if m.board.ram[keyCount] != 0 && m.console.muted {
+			t.next += 2 * keyCycles // a command is on its way in, and the text is for its program
+		}
 	}
 	return nil
 }
