@@ -46,6 +46,8 @@ const (
 	Returned     Reason = "returned"  // the routine that was called has returned
 	Stepped      Reason = "stepped"
 	HistoryStart Reason = "history_start" // there is no more to go back through
+	Running      Reason = "running"       // the machine is running freely
+	Paused       Reason = "paused"        // and now it is not
 )
 
 // A Stop is how a run ended.
@@ -85,6 +87,17 @@ type ExitPort interface {
 // A Raster is a machine that knows where its beam is.
 type Raster interface {
 	Beam() Beam
+	Layout() Layout
+}
+
+// Layout is the shape of a frame, blanking included. Frames begin at multiples of
+// their length in cycles.
+type Layout struct {
+	Lines, LineCycles int
+	// First is where a frame begins, at the start of a line. Picture is where the top
+	// left of [Machine.Frame] is drawn, CyclePixels in each cycle.
+	First, Picture Beam
+	CyclePixels    int
 }
 
 // Beam is where the video chip is: the raster line and the cycle within it, both

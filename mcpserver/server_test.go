@@ -84,13 +84,15 @@ func TestReadOnlyToolsLeaveTheMachineAlone(t *testing.T) {
 	m := c.create("c64")
 	m.do("run_frames", args{"count": 3})
 	looks := map[string]args{
-		"list_models":    nil,
-		"disassemble":    m.with(args{"address": "$DC00"}),
-		"read_memory":    m.with(args{"address": "$D000", "length": 4096}),
-		"read_registers": m.with(nil),
-		"inspect_basic":  m.with(nil),
-		"read_screen":    m.with(nil),
-		"screenshot":     m.with(nil),
+		"list_models":      nil,
+		"disassemble":      m.with(args{"address": "$DC00"}),
+		"read_memory":      m.with(args{"address": "$D000", "length": 4096}),
+		"read_registers":   m.with(nil),
+		"inspect_basic":    m.with(nil),
+		"list_breakpoints": m.with(nil),
+		"last_write":       m.with(args{"address": "$A2"}),
+		"read_screen":      m.with(nil),
+		"screenshot":       m.with(nil),
 	}
 	before := m.hash()
 	_, list, _ := c.tools()

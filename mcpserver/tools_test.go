@@ -207,7 +207,7 @@ func TestRefusalsNameTheCauseAndChangeNothing(t *testing.T) {
 		{"run_frames", args{"count": "ten"}, `"count" takes integer`},
 		{"run_frames", args{"watch": []string{"lives"}}, "no symbol lives"},
 		{"run_for_cycles", args{"cycles": 1e15}, "3600"},
-		{"run_until", nil, "give address or text"},
+		{"run_until", nil, "give address, text, condition"},
 		{"run_until", args{"text": "("}, "regular expression"},
 		{"run_until_prompt", args{"timeout_secs": 0}, "more than 0"},
 		{"key_down", args{"key": "HYPER"}, "HYPER"},

@@ -114,6 +114,22 @@ assert.equal((await on("read_memory", { address: "&FB", length: 1 })).hex, "ff")
 assert.deepEqual((await on("search_memory", { pattern: "ee 20 d? 4c ?? c0" })).addresses, [0xc000]);
 assert.equal((await on("run_for_cycles", { cycles: 1000 })).stopped_reason, "cycles");
 
+const { breakpoint_id } = await on("set_breakpoint", { address: "$d020", type: "write" });
+assert.equal((await on("run_frames")).breakpoint.id, breakpoint_id);
+assert.equal((await on("list_breakpoints")).breakpoints[0].hits, 1);
+assert.deepEqual((await on("clear_breakpoint")).cleared, [breakpoint_id]);
+assert.equal((await on("last_write", { address: "$d020" })).source, "spin: inc $d020");
+const { state_id, path: stateFile } = await on("save_state", { path: join(project, "spin.vbstate") });
+const { state_hash } = await on("read_registers");
+assert.equal((await on("step", { count: 3 })).stopped_reason, "stepped");
+assert.ok((await on("rewind", { cycles: 100 })).cycles_run <= -100);
+assert.equal((await on("call_routine", { address: "$ffd2", registers: { a: 65 } })).stopped_reason, "returned");
+assert.equal((await on("run_freely")).stopped_reason, "running");
+assert.equal((await on("run_freely", { op: "pause" })).stopped_reason, "paused");
+assert.equal((await on("restore_state", { path: stateFile })).state_hash, state_hash);
+assert.equal((await call("states", { op: "delete", state_id })).deleted, state_id);
+assert.equal((await call("read_registers", { session_id: (await on("fork_machine")).session_id })).state_hash, state_hash);
+
 let reports = 0;
 await on("run_frames", { count: 3000 }, { onprogress: () => reports++ });
 assert.ok(reports > 0, "a long run reported no progress");

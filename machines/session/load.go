@@ -61,7 +61,7 @@ func (s *Session) load(ctx context.Context, p Program, start bool) (machines.Loa
 		return machines.Loaded{}, err
 	}
 	if start || program.Listing != "" {
-		s.exit, s.guestError = nil, nil
+		s.exit, s.guestError, s.pending = nil, nil, nil
 	}
 	if replaces {
 		s.code, s.labels = code, nil

@@ -108,7 +108,7 @@ func (s *Session) SetRegisters(ctx context.Context, regs Registers) error {
 	}
 	for name := range regs {
 		if strings.EqualFold(name, "pc") {
-			s.exit = nil // the program that exited is not the one that runs next
+			s.exit, s.pending = nil, nil // the program that stopped is not the one that runs next
 		}
 	}
 	return nil

@@ -47,9 +47,11 @@ type Session struct {
 	output     transcript
 	exit       *machines.Stop
 	guestError *machines.GuestError
-	pending    *Hit // a breakpoint that ended typing
+	pending    *Hit // a breakpoint that ended typing or a free run
 	log        []Hit
 	unlogged   int // hits that the log had no room for
+
+	ended ending
 
 	breakpoints, armed []*breakpoint // armed is in the order of the machine's watches
 	found              *finding      // nil before the first search

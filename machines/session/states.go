@@ -67,7 +67,7 @@ func (s *Session) Restore(state *State) error {
 // forgetRun drops what the session knows of a time that the machine has left.
 func (s *Session) forgetRun() {
 	s.clearHeld()
-	s.known = nil
+	s.known, s.ended = nil, ending{}
 }
 
 // Fork returns a second session, with a copy of the machine, its symbols and its

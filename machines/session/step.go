@@ -56,7 +56,7 @@ func (s *Session) Call(ctx context.Context, address uint32, regs Registers, unti
 	if err := s.give(ctx, action{Op: opCall, Address: address}); err != nil {
 		return Stop{}, err
 	}
-	s.exit, r.stepper.timing = nil, new(Timing)
+	s.exit, s.pending, r.stepper.timing = nil, nil, new(Timing)
 	return r.finish(ctx)
 }
 

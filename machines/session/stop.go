@@ -138,6 +138,7 @@ func (r *run) record(ctx context.Context, last machines.Stop) (Stop, error) {
 		stop.Watch[r.until.Watch[i]] = value
 	}
 	stop.Output = s.output.String()
+	s.ended = ending{last, r.hit, now}
 	s.clearHeld()
 	return stop, nil
 }

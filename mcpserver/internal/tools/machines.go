@@ -33,9 +33,18 @@ func (c *call) use(id string, f func(*session.Session) error) error {
 	if err != nil {
 		return err
 	}
-	defer m.turn.release()
-	c.follow(m.session)
-	return f(m.session)
+	defer c.machines.release(m)
+	return m.runner.Do(c.ctx, func(s *session.Session) error {
+		c.follow(s)
+		report := s.Progress
+		s.Progress = func(done, total float64) {
+			if c.machines.ration(m, s); report != nil {
+				report(done, total)
+			}
+		}
+		defer func() { s.Progress = nil }() // a free run is no part of the call
+		return f(s)
+	})
 }
 
 func (c *call) useThrowaway(a modelArgs, f func(*session.Session) error) (err error) {

@@ -125,19 +125,27 @@ type writeRegistersArgs struct {
 }
 
 func writeRegisters(c *call, s *session.Session, a writeRegistersArgs) (cpuState, error) {
-	registers := session.Registers{}
-	for _, name := range slices.Sorted(maps.Keys(a.Registers)) {
-		value, err := s.Eval(c.ctx, string(a.Registers[name]))
-		if err != nil {
-			return cpuState{}, fmt.Errorf("register %s: %w", name, err)
-		}
-		if value < 0 || value > math.MaxUint32 {
-			return cpuState{}, fmt.Errorf("register %s cannot hold %d: give an unsigned value that fits it", name, value)
-		}
-		registers[name] = uint32(value)
+	registers, err := c.registers(s, a.Registers)
+	if err != nil {
+		return cpuState{}, err
 	}
 	if err := s.SetRegisters(c.ctx, registers); err != nil {
 		return cpuState{}, err
 	}
 	return readRegisters(c, s, a.onArgs)
+}
+
+func (c *call) registers(s *session.Session, values map[string]expression) (session.Registers, error) {
+	registers := session.Registers{}
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		value, err := s.Eval(c.ctx, string(values[name]))
+		if err != nil {
+			return nil, fmt.Errorf("register %s: %w", name, err)
+		}
+		if value < 0 || value > math.MaxUint32 {
+			return nil, fmt.Errorf("register %s cannot hold %d: give an unsigned value that fits it", name, value)
+		}
+		registers[name] = uint32(value)
+	}
+	return registers, nil
 }

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/vblank-emu/vblank/machines/session"
 )
@@ -25,11 +26,23 @@ func (s semaphore) acquire(ctx context.Context) error {
 	}
 }
 
+func (s semaphore) try() bool {
+	select {
+	case s <- struct{}{}:
+		return true
+	default:
+		return false
+	}
+}
+
 func (s semaphore) release() { <-s }
 
 // A pool holds machines by id, and lets one call at a time use each.
 type pool struct {
 	limit int
+	// history is the bytes of it that all the machines may keep, and share each one's part.
+	history int
+	share   atomic.Int64
 	// throwaways bounds the machines that last for one call. They have a count of
 	// their own, so that a full pool can still run a program.
 	throwaways semaphore
@@ -40,16 +53,18 @@ type pool struct {
 }
 
 type pooled struct {
-	turn    semaphore
-	session *session.Session // nil once destroyed; guarded by turn
+	turn   semaphore
+	runner *session.Runner // nil once destroyed; guarded by turn
+	share  atomic.Int64    // the pool's, when the machine was last held to it
 }
 
-func newPool(limit int) *pool {
-	return &pool{limit: limit, throwaways: make(semaphore, limit), machines: map[string]*pooled{}}
+func newPool(limit, history int) *pool {
+	return &pool{limit: limit, history: history, throwaways: make(semaphore, limit), machines: map[string]*pooled{}}
 }
 
 // add gives a machine an id that is never used again, or closes it if there is no room.
 func (p *pool) add(s *session.Session) (string, error) {
+	defer p.shareOut()
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if len(p.machines) >= p.limit {
@@ -58,11 +73,49 @@ func (p *pool) add(s *session.Session) (string, error) {
 	}
 	p.made++
 	id := "m" + strconv.Itoa(p.made)
-	p.machines[id] = &pooled{make(semaphore, 1), s}
+	m := &pooled{turn: make(semaphore, 1), runner: session.NewRunner(s)}
+	p.machines[id] = m
+	p.divide()
+	p.ration(m, s)
 	return id, nil
 }
 
-// acquire waits for a machine to be free. The caller releases its turn.
+// divide works out each machine's share of history. The caller holds mu.
+func (p *pool) divide() { p.share.Store(int64(max(p.history/max(len(p.machines), 1), 1))) }
+
+// ration holds a machine to its share of history. The caller has the use of its session.
+func (p *pool) ration(m *pooled, s *session.Session) {
+	if share := p.share.Load(); m.share.Swap(share) != share {
+		_ = s.KeepHistory(int(share)) // a model that cannot keep any uses none
+	}
+}
+
+// shareOut rations every idle machine. Nobody waits for the busy ones, which are
+// rationed as they run and when they are released.
+func (p *pool) shareOut() {
+	p.mu.Lock()
+	all := slices.Collect(maps.Values(p.machines))
+	p.mu.Unlock()
+	for _, m := range all {
+		p.rationIfIdle(m)
+	}
+}
+
+func (p *pool) rationIfIdle(m *pooled) {
+	for alive := true; alive && m.share.Load() != p.share.Load() && m.turn.try(); m.turn.release() {
+		alive = m.runner != nil && m.runner.Do(context.Background(), func(s *session.Session) error {
+			p.ration(m, s)
+			return nil
+		}) == nil
+	}
+}
+
+func (p *pool) release(m *pooled) {
+	m.turn.release()
+	p.rationIfIdle(m)
+}
+
+// acquire waits for a machine to be free. The caller releases it.
 func (p *pool) acquire(ctx context.Context, id string) (*pooled, error) {
 	p.mu.Lock()
 	m := p.machines[id]
@@ -73,7 +126,7 @@ func (p *pool) acquire(ctx context.Context, id string) (*pooled, error) {
 	if err := m.turn.acquire(ctx); err != nil {
 		return nil, err
 	}
-	if m.session == nil {
+	if m.runner == nil {
 		m.turn.release()
 		return nil, p.unknown(id)
 	}
@@ -88,10 +141,12 @@ func (p *pool) destroy(ctx context.Context, id string) error {
 	defer m.turn.release()
 	p.mu.Lock()
 	delete(p.machines, id)
+	p.divide()
 	p.mu.Unlock()
-	s := m.session
-	m.session = nil
-	return s.Close()
+	defer p.shareOut()
+	runner := m.runner
+	m.runner = nil
+	return runner.Close()
 }
 
 func (p *pool) close() error {

@@ -22,6 +22,13 @@ func (a lookArgs) check(s *session.Session) error {
 	return nil
 }
 
+func (a lookArgs) watches() (texts []string) {
+	for _, watch := range a.Watch {
+		texts = append(texts, string(watch))
+	}
+	return texts
+}
+
 type timeoutArgs struct {
 	TimeoutSecs *float64 `json:"timeout_secs,omitempty" jsonschema:"default 30"`
 }
@@ -39,13 +46,18 @@ func (c *call) timeout(a timeoutArgs) (float64, error) {
 
 // run runs a machine and looks at it where it stops.
 func (c *call) run(s *session.Session, until session.Until, look lookArgs) (session.Stop, error) {
+	return c.runAndLook(s, look, func(watch []string) (session.Stop, error) {
+		until.Watch = watch
+		return s.Run(c.ctx, until)
+	})
+}
+
+// runAndLook is run for any way of coming to a stop.
+func (c *call) runAndLook(s *session.Session, look lookArgs, run func(watch []string) (session.Stop, error)) (session.Stop, error) {
 	if err := look.check(s); err != nil {
 		return session.Stop{}, err
 	}
-	for _, watch := range look.Watch {
-		until.Watch = append(until.Watch, string(watch))
-	}
-	stop, err := s.Run(c.ctx, until)
+	stop, err := run(look.watches())
 	stop.Untyped = excerpt(stop.Untyped)
 	if err == nil && look.Screenshot {
 		_, err = screenshot(c, s, onArgs{})
@@ -97,21 +109,28 @@ func runUntilPrompt(c *call, s *session.Session, a runUntilPromptArgs) (session.
 
 type runUntilArgs struct {
 	onArgs
-	Address expression `json:"address,omitempty"`
-	Text    string     `json:"text,omitempty" jsonschema:"regexp, sought in new output and on the screen"`
+	Address      expression `json:"address,omitempty"`
+	Text         string     `json:"text,omitempty" jsonschema:"regexp, sought in new output and on the screen"`
+	Condition    string     `json:"condition,omitempty" jsonschema:"expression, tried after each instruction"`
+	StableFrames *int       `json:"stable_frames,omitempty" jsonschema:"frames of unchanged picture"`
+	NewCode      bool       `json:"new_code,omitempty" jsonschema:"an instruction that has never run"`
 	timeoutArgs
 	lookArgs
 }
 
 func runUntil(c *call, s *session.Session, a runUntilArgs) (session.Stop, error) {
-	if a.Address == "" && a.Text == "" {
-		return session.Stop{}, errors.New("there is nothing to wait for: give address or text, or call run_until_prompt")
+	if a.Address == "" && a.Text == "" && a.Condition == "" && a.StableFrames == nil && !a.NewCode {
+		return session.Stop{}, errors.New("there is nothing to wait for: give address, text, condition, stable_frames or new_code, or call run_until_prompt")
 	}
 	timeout, err := c.timeout(a.timeoutArgs)
 	if err != nil {
 		return session.Stop{}, err
 	}
-	until := session.Until{Text: a.Text, Timeout: timeout}
+	still, err := positive("stable_frames", a.StableFrames, 0)
+	if err != nil {
+		return session.Stop{}, err
+	}
+	until := session.Until{Text: a.Text, Condition: a.Condition, StableFrames: still, NewCode: a.NewCode, Timeout: timeout}
 	if a.Address != "" {
 		address, err := c.address(s, a.Address)
 		if err != nil {

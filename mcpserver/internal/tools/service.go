@@ -52,7 +52,7 @@ func New(config Config) (*Service, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Service{config: config, tools: tools, machines: newPool(config.MaxMachines)}, nil
+	return &Service{config: config, tools: tools, machines: newPool(config.MaxMachines, config.MaxHistory)}, nil
 }
 
 func choose(tools []Tool, toolsets []string) ([]Tool, error) {

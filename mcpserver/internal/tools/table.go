@@ -20,7 +20,7 @@ func table() []Tool {
 		define("list_models", core, Looks, listModels,
 			"List the models with their options, abilities and missing ROMs."),
 		define("create_machine", core, Changes, createMachine,
-			"Boot a machine to its prompt and return its session_id. It runs only when a tool runs it."),
+			"Boot a machine to its prompt and return its session_id. It runs only when told to."),
 		define("destroy_machine", core, Destroys, destroyMachine,
 			"Discard a machine."),
 		define("reset", core, Destroys, onMachine(reset),
@@ -53,7 +53,25 @@ func table() []Tool {
 		define("run_until_prompt", core, Changes, onMachine(runUntilPrompt),
 			"Run until the program has ended (prompt) or waits for a line or key (input)."),
 		define("run_until", core, Changes, onMachine(runUntil),
-			"Run until the CPU arrives at address or text appears, whichever is first."),
+			"Run until the first of the things given."),
+		define("run_freely", debug, Changes, runFreely,
+			"Let a machine run in real time between calls, until pause, a breakpoint, a halt or an exit. Every tool still works. "+
+				"Each op returns the stop record since the last: running, paused, or why it stopped."),
+
+		define("set_breakpoint", debug, Changes, onMachine(setBreakpoint),
+			"Stop any run before an instruction, or after a read or write. With just id and enabled, turn one on or off."),
+		define("clear_breakpoint", debug, Destroys, onMachine(clearBreakpoint),
+			"Remove a breakpoint, or all."),
+		define("list_breakpoints", debug, Looks, onMachine(listBreakpoints),
+			"List the breakpoints, with their hit counts."),
+		define("step", debug, Changes, onMachine(step),
+			"Step by instructions, forwards or back."),
+		define("rewind", debug, Destroys, onMachine(rewind),
+			"Go back exactly, by frames or cycles or to the last hit of a breakpoint (even one set just now). What came later is forgotten."),
+		define("last_write", debug, Looks, onMachine(lastWrite),
+			"Find in history what last wrote an address: when, the value and the previous one, and the pc with its source or BASIC line."),
+		define("call_routine", debug, Changes, onMachine(callRoutine),
+			"Call a subroutine with registers and run until it returns, counting its cycles apart from stalls and interrupts."),
 
 		define("type_input", core, Changes, onMachine(typeInput),
 			"Type text ({f1}, {down}, {stop} for such keys) and RETURN, running until the last key is down; run on to get the output. Keys not taken are reported as untyped, and stay queued."),
@@ -102,7 +120,8 @@ func table() []Tool {
 const Instructions = `vblank emulates classic computers cycle by cycle, and needs no ROMs.
 run_basic, run_asm and run_program boot, run and answer in one call. To keep a machine, create_machine and pass its session_id.
 Running tools return a stop record: check stopped_reason (timeout means still running; halted, a crash; input, answer with type_input) and error; output is the text printed since the last record.
-Addresses and watches are numbers or expressions over symbols and registers: "$D020", "table+2*x", "peek(lives)", "peek16($FB)".
+Addresses and watches are numbers or expressions over symbols and registers: "$D020", "table+2*x", "peek(lives)", "peek16($FB)". Conditions too: "x == 3 && beam.line > 50"; other names are cycles, frames, beam.cycle and basic.line.
+Kept machines record their history, so debug backwards: last_write names the instruction that changed an address, and rewind and step go back to it. save_state or fork_machine before an experiment.
 Bytes are hex strings, and *_secs are emulated seconds. A refused call changes nothing.
 C64 code prints with JSR $FFD2, ends with RTS (see returned_registers), and exits with a code by writing it to $D7FF.`
 
