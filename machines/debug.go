@@ -58,6 +58,14 @@ type Step struct {
 	// StartDepth and Depth are how many bytes were on the stack before it and are now,
 	// give or take a constant.
 	StartDepth, Depth int
+	// Stalls says when the Stalled cycles were.
+	Stalls []Stall
+}
+
+// A Stall is a row of cycles in which the CPU was held, from Cycle on.
+type Stall struct {
+	Cycle  int64
+	Cycles int
 }
 
 // Flow is what a step does to the nesting of routines.

@@ -74,6 +74,7 @@ const (
 	CanScreenText Ability = "screen_text" // [TextScreen]
 	CanAudio      Ability = "audio"       // [Speaker]
 	CanBeam       Ability = "beam"        // [Raster]
+	CanChips      Ability = "chips"       // [Chipset]
 	CanDebug      Ability = "debug"       // [Debugger]
 	CanSnapshot   Ability = "snapshot"    // [Snapshotter]
 	CanHash       Ability = "state_hash"  // [Hasher]

@@ -134,6 +134,7 @@ func (b *board) Write(a uint16, v byte) {
 func (b *board) waitForBus() {
 	for b.catchUp(); b.cpu.Cycle >= b.stealFrom; b.catchUp() {
 		next := min(b.stealTo, b.nextEvent)
+		b.probe.Stall(b.cpu.Cycle, next)
 		b.cpu.Cycle, b.stalled = next, b.stalled+next-b.cpu.Cycle
 	}
 }

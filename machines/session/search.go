@@ -26,11 +26,9 @@ type Search struct {
 
 	// Bits is the width of a value: 8 (the default), 16 or 32.
 	Bits int
-	// Space is by default the machine's RAM, whatever is banked in over it.
-	Space string
-	// Address and Length are the range. A zero Length reaches to the end.
-	Address uint32
-	Length  int
+	// Region is by default all of RAM: an empty Space is the machine's RAM, whatever is
+	// banked in over it, and a zero Length reaches to the end.
+	Region
 }
 
 // A Comparison is how an unsigned value stands to what it was.
@@ -69,7 +67,7 @@ func (s *Session) Search(ctx context.Context, search Search) (Found, error) {
 	if err != nil {
 		return Found{}, err
 	}
-	memory, _, err := s.ReadSpace(ctx, search.Space, search.Address, search.Length)
+	memory, err := s.readRegion(ctx, search.Region)
 	if err != nil {
 		return Found{}, err
 	}
@@ -114,29 +112,18 @@ func (s *Session) completeSearch(search Search) (Search, error) {
 			search.Address, search.Length = last.address, len(last.memory)
 		}
 	}
-	space, err := s.space(cmp.Or(search.Space, s.ramSpace()))
-	if err != nil {
+	var err error
+	if search.Region, err = s.orAllRAM(search.Region); err != nil {
 		return search, err
 	}
-	if follows && space.Name != last.Space {
-		return search, fmt.Errorf("the earlier search was of space %s, not %s: leave out the space, or start a new search", last.Space, space.Name)
-	}
-	search.Space, search.Bits = space.Name, cmp.Or(search.Bits, 8)
-	search.Length = cmp.Or(search.Length, max(int(space.Size)-int(search.Address), 0))
-	if _, err := s.checkRange(search.Space, int64(search.Address), search.Length); err != nil {
-		return search, err
+	if search.Bits = cmp.Or(search.Bits, 8); follows && search.Space != last.Space {
+		return search, fmt.Errorf("the earlier search was of space %s, not %s: leave out the space, or start a new search", last.Space, search.Space)
 	}
 	if search.Compare != "" && (search.Address < last.address || int(search.Address)+search.Length > int(last.address)+len(last.memory)) {
 		return search, fmt.Errorf("the earlier search saw only $%04X to $%04X, so nothing else can be compared: keep within that, or start a new search",
 			last.address, int(last.address)+len(last.memory)-1)
 	}
 	return search, nil
-}
-
-// ramSpace names the space that is RAM alone, or else the first.
-func (s *Session) ramSpace() string {
-	space, _ := s.space("ram")
-	return space.Name
 }
 
 // matcher returns a test of the size bytes at an address.

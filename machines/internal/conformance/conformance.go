@@ -184,6 +184,7 @@ func infoIsTrue(m subject) {
 		machines.CanJoystick:   implements[machines.Joysticks](m.Machine),
 		machines.CanScreenText: implements[machines.TextScreen](m.Machine),
 		machines.CanAudio:      implements[machines.Speaker](m.Machine),
+		machines.CanChips:      implements[machines.Chipset](m.Machine),
 		machines.CanBeam:       implements[machines.Raster](m.Machine),
 		machines.CanDebug:      implements[machines.Debugger](m.Machine),
 		machines.CanSnapshot:   implements[machines.Snapshotter](m.Machine),

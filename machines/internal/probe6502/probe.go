@@ -16,6 +16,7 @@ type Probe struct {
 	// reaches reports whether a bank belongs to a watch's space.
 	reaches func(space, bank string) bool
 	step    machines.Step
+	begun   bool // step is being described in full
 }
 
 const (
@@ -126,15 +127,29 @@ var flows = [256]machines.Flow{0x20: machines.Calls, 0x60: machines.Returns, 0x0
 // Begin starts to describe a step in full. now is the machine's cycle count.
 func (p *Probe) Begin(cpu *cpu6502.CPU, opcode byte, bank string, now int64) {
 	s := &p.step
+	p.begun, s.Stalls = true, s.Stalls[:0]
 	s.Bank, s.Start, s.Flow, s.StartDepth = bank, now, flows[opcode], 0xFF-int(cpu.S)
 	if cpu.Interrupting() {
 		s.Flow = machines.Interrupted
 	}
 }
 
+// Stall notes that the CPU is held from one cycle until another.
+func (p *Probe) Stall(from, until int64) {
+	if !p.begun {
+		return
+	}
+	s := &p.step
+	if n := len(s.Stalls); n == 0 || s.Stalls[n-1].Cycle+int64(s.Stalls[n-1].Cycles) != from {
+		s.Stalls = append(s.Stalls, machines.Stall{Cycle: from})
+	}
+	s.Stalls[len(s.Stalls)-1].Cycles += int(until - from)
+}
+
 // End finishes what Begin started.
 func (p *Probe) End(cpu *cpu6502.CPU, bank string, now, stalled int64) {
 	s := &p.step
+	p.begun = false
 	s.NextBank, s.Cycles, s.Stalled = bank, int(now-s.Start), int(stalled)
 	s.Depth = s.StartDepth + int(int8(0xFF-byte(s.StartDepth)-cpu.S)) // even if S wraps
 }

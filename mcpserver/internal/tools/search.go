@@ -13,15 +13,15 @@ type rangeArgs struct {
 	Length  *int       `json:"length,omitempty"`
 }
 
-// evalRange returns zero for what is left out.
-func (c *call) evalRange(s *session.Session, a rangeArgs) (address uint32, length int, err error) {
-	if a.Address != "" {
-		if address, err = c.address(s, a.Address); err != nil {
-			return 0, 0, err
+// region leaves at zero what is left out.
+func (c *call) region(s *session.Session, space string, a rangeArgs) (r session.Region, err error) {
+	if r.Space = space; a.Address != "" {
+		if r.Address, err = c.address(s, a.Address); err != nil {
+			return r, err
 		}
 	}
-	length, err = positive("length", a.Length, 0)
-	return address, length, err
+	r.Length, err = positive("length", a.Length, 0)
+	return r, err
 }
 
 // maxListed is the most entries that a list in an answer can be asked to have.
@@ -57,8 +57,8 @@ type searchResult struct {
 
 func searchMemory(c *call, s *session.Session, a searchMemoryArgs) (result searchResult, err error) {
 	const few = 16
-	search := session.Search{Pattern: a.Pattern, Compare: session.Comparison(strings.ToLower(a.Compare)), Narrow: a.Narrow, Bits: a.Bits, Space: a.Space}
-	if search.Address, search.Length, err = c.evalRange(s, a.rangeArgs); err != nil {
+	search := session.Search{Pattern: a.Pattern, Compare: session.Comparison(strings.ToLower(a.Compare)), Narrow: a.Narrow, Bits: a.Bits}
+	if search.Region, err = c.region(s, a.Space, a.rangeArgs); err != nil {
 		return result, err
 	}
 	if a.Value != "" {

@@ -1,0 +1,261 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"slices"
+
+	"github.com/vblank-emu/vblank/internal/beamchart"
+	"github.com/vblank-emu/vblank/machines"
+	"github.com/vblank-emu/vblank/video"
+)
+
+// An EventKind is what happened under the beam.
+type EventKind string
+
+// The kinds.
+const (
+	Interrupt     EventKind = "interrupt" // from its entry until its handler has returned
+	RegisterWrite EventKind = "write"
+	Stolen        EventKind = "stolen" // cycles in which the CPU was held
+)
+
+// An Event is something that happened in a frame.
+type Event struct {
+	Kind EventKind
+	// Cycle is its first on the machine's clock, and Beam where that fell. It lasted
+	// Cycles, which may reach into the frame before or after.
+	Cycle  int64
+	Beam   machines.Beam
+	Cycles int
+	// Place is the instruction that wrote or was held. For an interrupt it is the first
+	// of the handler that is in the program's source, or else the very first.
+	Place Place
+
+	// These are set for a write.
+	Chip           string
+	Address, Value uint32
+}
+
+// A Timeline is one frame, and what happened in it.
+type Timeline struct {
+	Frame  *video.Frame
+	Layout machines.Layout
+	Events []Event // in order of time
+	// InterruptCycles is how many of the frame's cycles were inside a handler, and
+	// StolenCycles how many were stolen, inside one or not.
+	InterruptCycles, StolenCycles int
+
+	start int64    // the frame's first cycle
+	chips []string // that have registers
+}
+
+// Timeline finds where on the beam interrupts, writes to chips and stolen cycles fell
+// in a frame. That is named by the frame count at its end, and may be in history or up
+// to ten seconds ahead, where it is what would happen with no further input. Zero means
+// the last whole frame if history has it, and else the next. The machine does not move.
+func (s *Session) Timeline(ctx context.Context, frame int64) (*Timeline, error) {
+	raster, err := ability[machines.Raster](s, machines.CanBeam)
+	if err != nil {
+		return nil, err
+	}
+	t := &Timeline{Layout: raster.Layout()}
+	if frame, err = s.chooseFrame(frame, t.length()); err != nil {
+		return nil, err
+	}
+	t.start = (frame - 1) * t.length()
+	chips, err := s.Chips(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var watches []machines.Watch
+	for _, chip := range chips {
+		if chip.Registers != (machines.Watch{}) {
+			watches, t.chips = append(watches, chip.Registers), append(t.chips, chip.Name)
+		}
+	}
+
+	// A handler may reach in from the frame before, and out into the one after.
+	p, err := s.scout(ctx, t.start-t.length())
+	if err != nil {
+		return nil, err
+	}
+	debugger, err := ability[machines.Debugger](p.Session, machines.CanDebug)
+	if err != nil {
+		return nil, err
+	}
+	if err := debugger.SetWatches(watches); err != nil {
+		return nil, err
+	}
+	log := eventLog{Timeline: t, session: s}
+	limit := machines.Limit{EveryStep: true, Observe: log.step}
+	if err := p.goTo(ctx, t.start+t.length(), limit); err != nil {
+		return nil, err
+	}
+	if p.Now().Frames < frame {
+		return nil, fmt.Errorf("the CPU halts before frame %d ends: look at an earlier one", frame)
+	}
+	if t.Frame, err = p.Screenshot(ctx); err != nil {
+		return nil, err
+	}
+	if len(log.open) > 0 {
+		if err := p.goTo(ctx, t.start+2*t.length(), limit); err != nil {
+			return nil, err
+		}
+	}
+	log.finish()
+	return t, nil
+}
+
+func (t *Timeline) length() int64 { return int64(t.Layout.Lines * t.Layout.LineCycles) }
+
+// chooseFrame checks a frame's number, or finds the default.
+func (s *Session) chooseFrame(frame, length int64) (int64, error) {
+	const secondsAhead = 10
+	now := s.Now()
+	from, _ := s.History()
+	first, last := from.Cycles/length+2, now.Frames+int64(secondsAhead*s.info.FrameRate)
+	switch {
+	case frame == 0 && s.history != nil && now.Frames >= first && !s.history.leapsAfter((now.Frames-1)*length):
+		return now.Frames, nil
+	case frame == 0:
+		return now.Frames + 2, nil
+	case frame < first || frame > last:
+		return 0, fmt.Errorf("frame %d is out of reach: choose from %d, the first whole one in history, to %d, which is %d seconds ahead", frame, first, last, secondsAhead)
+	}
+	return frame, nil
+}
+
+func (h *history) leapsAfter(cycle int64) bool {
+	return slices.ContainsFunc(h.chapters[h.chapterAt(cycle)+1:], func(c *chapter) bool { return c.leap })
+}
+
+// A scout is a spare machine that follows history, and then runs on past its end.
+type scout struct {
+	*player
+	present int64
+}
+
+// scout returns one that is at a cycle, or as far back as it can be.
+func (s *Session) scout(ctx context.Context, cycle int64) (scout, error) {
+	now := s.Now().Cycles
+	p, err := s.newPlayer()
+	if errors.Is(err, errNoHistory) {
+		p = new(player)
+		p.Session, err = s.twin()
+	} else if err == nil {
+		err = p.seek(ctx, min(cycle, now))
+	}
+	if err != nil {
+		return scout{}, err
+	}
+	ahead := scout{p, now}
+	return ahead, ahead.goTo(ctx, cycle, machines.Limit{})
+}
+
+// goTo runs to a cycle, or until the CPU halts.
+func (p scout) goTo(ctx context.Context, cycle int64, limit machines.Limit) error {
+	if p.Now().Cycles < p.present {
+		if err := p.playTo(ctx, min(cycle, p.present), limit); err != nil {
+			return err
+		}
+	}
+	// Short of the present, it stands before a leap, and runs on as if there were none.
+	for limit.Cycles = cycle - p.Now().Cycles; limit.Cycles > 0; limit.Cycles = cycle - p.Now().Cycles {
+		if stop, err := p.machine.Run(ctx, limit); err != nil || stop.Reason == machines.Halted {
+			return err
+		}
+	}
+	return nil
+}
+
+// An eventLog fills a timeline from the steps around its frame.
+type eventLog struct {
+	*Timeline
+	session *Session
+	open    []openHandler
+}
+
+type openHandler struct {
+	event int
+	depth int // of the stack before it
+}
+
+func (l *eventLog) step(step *machines.Step) bool {
+	if step.Flow == machines.Interrupted {
+		l.open = append(l.open, openHandler{len(l.Events), step.StartDepth})
+		l.Events = append(l.Events, Event{Kind: Interrupt, Cycle: step.Start + 1, Place: l.session.Place(step.Next)})
+	} else if len(l.open) > 0 {
+		if e := &l.Events[l.open[len(l.open)-1].event]; e.Place.Line == 0 {
+			if place := l.session.Place(step.PC); place.Line != 0 {
+				e.Place = place
+			}
+		}
+	}
+	for _, stall := range step.Stalls {
+		l.Events = append(l.Events, Event{Kind: Stolen, Cycle: stall.Cycle, Cycles: stall.Cycles, Place: l.session.Place(step.PC)})
+	}
+	for _, hit := range step.Hits {
+		l.Events = append(l.Events, Event{
+			Kind: RegisterWrite, Cycle: hit.Cycle, Cycles: 1, Place: l.session.Place(step.PC),
+			Chip: l.chips[hit.Watch], Address: hit.Address, Value: hit.Value,
+		})
+	}
+	for _, h := range l.open {
+		l.Events[h.event].Cycles += step.Cycles
+	}
+	// A handler is over when its return address is off the stack, by RTI or not.
+	l.open = slices.DeleteFunc(l.open, func(h openHandler) bool { return step.Depth <= h.depth })
+	return false
+}
+
+// finish drops what lies outside the frame, and places and sums up the rest.
+func (l *eventLog) finish() {
+	end := l.start + l.length()
+	l.Events = slices.DeleteFunc(l.Events, func(e Event) bool { return e.Cycle >= end || e.Cycle+int64(e.Cycles) <= l.start })
+	slices.SortStableFunc(l.Events, func(a, b Event) int { return cmp.Compare(a.Cycle, b.Cycle) })
+	counted := l.start // handlers nest, and a cycle counts once
+	for i := range l.Events {
+		e := &l.Events[i]
+		n, layout := int(e.Cycle%l.length()), l.Layout
+		e.Beam = machines.Beam{Line: (layout.First.Line + n/layout.LineCycles) % layout.Lines, Cycle: layout.First.Cycle + n%layout.LineCycles}
+		switch to := min(e.Cycle+int64(e.Cycles), end); {
+		case e.Kind == Stolen:
+			l.StolenCycles += int(to - max(e.Cycle, l.start))
+		case e.Kind == Interrupt && to > counted:
+			l.InterruptCycles += int(to - max(e.Cycle, counted))
+			counted = to
+		}
+	}
+}
+
+// Picture draws the whole raster, blanking included, with the events marked over the
+// dimmed frame.
+func (t *Timeline) Picture() image.Image {
+	l := t.Layout
+	chart := beamchart.Chart{
+		Title: fmt.Sprintf("frame %d: %d cycles, %d in interrupts, %d stolen", t.start/t.length()+1, t.length(), t.InterruptCycles, t.StolenCycles),
+		Cells: image.Pt(l.LineCycles, l.Lines), First: image.Pt(l.First.Cycle, l.First.Line), CyclePixels: l.CyclePixels,
+		Picture: t.Frame.Image, PictureAt: image.Pt(l.Picture.Cycle-l.First.Cycle, (l.Picture.Line-l.First.Line+l.Lines)%l.Lines),
+	}
+	for _, name := range t.chips {
+		chart.Chips = append(chart.Chips, beamchart.Chip{Name: name})
+	}
+	for _, e := range t.Events {
+		span := beamchart.Span{At: int(e.Cycle - t.start), Cycles: e.Cycles}
+		switch e.Kind {
+		case Interrupt:
+			span.Label = cmp.Or(e.Place.Symbol, fmt.Sprintf("$%04X", e.Place.PC))
+			chart.Interrupts = append(chart.Interrupts, span)
+		case Stolen:
+			chart.Stolen = append(chart.Stolen, span)
+		case RegisterWrite:
+			chip := &chart.Chips[slices.Index(t.chips, e.Chip)]
+			chip.Writes = append(chip.Writes, span.At)
+		}
+	}
+	return chart.Draw()
+}
