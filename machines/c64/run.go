@@ -73,11 +73,11 @@ func (m *Machine) run(ctx context.Context, limit *machines.Limit) (machines.Reas
 			}
 		}
 		until := min(end, m.past.due)
+		// An instruction follows every move, so the state at a cycle is the same whatever ends a run there.
+		if m.typist.next != 0 && now >= m.typist.next {
+			m.typeNext()
+		}
 		if m.typist.next != 0 {
-			if now >= m.typist.next {
-				m.typeNext()
-				continue
-			}
 			until = min(until, m.typist.next)
 		}
 

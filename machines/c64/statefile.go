@@ -105,8 +105,14 @@ func (s *moment) lastFrames() (list []*checkpoint) {
 		list = append(list, new(checkpoint))
 		b.save(list[len(list)-1])
 	}
-	keep()
-	for i := 0; i < len(s.since) && len(list) <= maxPastCheckpoints; i++ {
+	// After a row of restores, the checkpoint is older than a picture needs or a file may have.
+	i, earliest := 0, s.time.Cycles-2*checkpointFrames*b.vic.FrameCycles()
+	for ; i < len(s.since) && s.since[i].cycle <= earliest; i++ {
+		b.runTo(s.since[i].cycle)
+		s.since[i].applyTo(b)
+	}
+	b.runTo(earliest)
+	for keep(); i < len(s.since) && len(list) <= maxPastCheckpoints; i++ {
 		b.runTo(s.since[i].cycle)
 		if s.since[i].applyTo(b); i == len(s.since)-1 || s.since[i+1].cycle != s.since[i].cycle {
 			keep()
