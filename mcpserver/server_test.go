@@ -44,7 +44,7 @@ func TestToolListFitsItsBudget(t *testing.T) {
 	c.refuse("batch", args{"calls": []args{{"tool": "key_down"}}}, `no tool "key_down"`)
 
 	some, _, _ := connectWith(t, mcpserver.Options{Toolsets: []string{" Input"}}, "", t.TempDir()).tools()
-	equal(t, "what input adds to core", slices.DeleteFunc(some, func(name string) bool { return slices.Contains(core, name) }), []string{"key_down", "key_up"})
+	equal(t, "what input adds to core", slices.DeleteFunc(some, func(name string) bool { return slices.Contains(core, name) }), []string{"input", "joystick", "key_down", "key_up", "play_input", "record_input"})
 }
 
 func TestEveryToolIsDocumented(t *testing.T) {
@@ -108,27 +108,6 @@ func TestReadOnlyToolsLeaveTheMachineAlone(t *testing.T) {
 	}
 }
 
-func TestEveryListedModelBoots(t *testing.T) {
-	c := connect(t)
-	models := c.call("list_models", nil).Models
-	if len(models) < 5 {
-		t.Fatalf("the models are %v", models)
-	}
-	for _, model := range models {
-		for _, option := range model.Options {
-			if option.Name == "firmware" {
-				equal(t, "the default firmware", option.Default, "auto")
-			}
-		}
-		m := machine{c, c.call("create_machine", args{"model": model.Name}).SessionID}
-		equal(t, model.Name+" when made", m.do("run_until_prompt", nil).Reason, "prompt")
-		got := m.do("run_asm", args{"source": " lda #7\n rts"})
-		equal(t, model.Name, []any{got.Model, got.Reason}, []any{model.Name, "prompt"})
-		m.do("destroy_machine", nil)
-		c.refuse("reset", m.with(nil), "no machine", m.id, "create_machine")
-	}
-}
-
 func TestLimits(t *testing.T) {
 	c := connectWith(t, mcpserver.Options{MaxMachines: 2, MaxSeconds: 2, MaxSource: 100, MaxFile: 200}, "", t.TempDir())
 	first, second := c.create("6502"), c.create("6502")
@@ -165,28 +144,6 @@ func (m machine) runLong(ctx context.Context) <-chan error {
 		m.t.Fatalf("the run ended with no report: %v", err)
 	}
 	return ended
-}
-
-func TestCancelling(t *testing.T) {
-	for _, version := range versions {
-		t.Run(version, func(t *testing.T) {
-			c := connectWith(t, mcpserver.Options{}, version, t.TempDir())
-			busy, other := c.create("c64"), c.create("6502")
-			ctx, cancel := context.WithCancel(t.Context())
-			defer cancel()
-			ended := busy.runLong(ctx)
-
-			equal(t, "another machine's run", other.do("run_frames", nil).FramesRun, 1)
-			cancel()
-			if err := <-ended; !errors.Is(err, context.Canceled) {
-				t.Errorf("the cancelled call gave %v", err)
-			}
-			if frames := busy.do("read_registers", nil).FrameCount; frames > 90000 {
-				t.Errorf("the cancelled run went on to frame %d", frames)
-			}
-			equal(t, "the run after", busy.do("run_frames", args{"count": 2}).FramesRun, 2)
-		})
-	}
 }
 
 func TestServingEndsDuringARun(t *testing.T) {

@@ -100,6 +100,15 @@ await on("key_down", { key: "SPACE" });
 assert.equal((await on("run_frames", { count: 3, watch: ["peek($CB)"] })).watch["peek($CB)"], 60);
 await on("key_up", { key: "SPACE" });
 
+await on("record_input", { op: "start" });
+await on("joystick", { port: 1, hold: "up+fire" });
+assert.deepEqual((await on("input", { op: "held" })).held.joysticks, { 1: "up+fire" });
+await on("input", { op: "release_all" });
+const script = { steps: [{ frames: 2, joy2: "left", screenshot: true }, { frames: 2 }], sample: ["peek($DC00) & 4"] };
+assert.deepEqual((await on("play_input", script)).samples, [[0, 4], [1, 0], [3, 4]]);
+await on("record_input", { op: "stop", path: "run.vbinput" });
+assert.equal((await on("record_input", { op: "replay", path: "run.vbinput" })).matches, true);
+
 assert.equal((await on("assemble", { source: "*=$c000\nspin: inc $d020\n jmp spin" })).hex, "ee20d04c00c0");
 const { results } = await call("batch", {
   calls: [
@@ -150,6 +159,17 @@ const stopping = performance.now() - cancelled;
 // but this client has forgotten the token by then.
 protocolErrors = protocolErrors.filter((error) => !/unknown token/.test(error.message));
 assert.ok(after.frame_count - before.frame_count < 150000, "the cancelled run went on to its end");
+
+writeFileSync(join(project, "spin.vs"), "al C:c003 .again\n");
+assert.equal((await on("load_symbols", { path: "spin.vs" })).symbols, 1);
+await on("assemble", { source: "*=$c000\nspin: inc $d020\n jmp spin" });
+await on("write_registers", { registers: { pc: "spin" } });
+await on("coverage", { op: "start" });
+await on("profile", { op: "start" });
+await on("run_frames");
+assert.match((await on("trace", { count: 200 })).text, /jmp spin/);
+assert.equal((await on("coverage", { op: "stop" })).files[0].run, 2);
+assert.equal((await on("profile", { op: "stop" })).routines[0].name, "spin");
 
 await on("destroy_machine");
 await client.close();

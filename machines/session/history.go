@@ -123,12 +123,17 @@ func (s *Session) noteRun() {
 // give does an action and remembers it. All changes to a session's machine go through
 // give or leap.
 func (s *Session) give(ctx context.Context, a action) error {
+	if s.recorder.full() {
+		return errRecordingFull
+	}
 	s.turnPage()
 	if err := s.perform(ctx, &a); err != nil {
 		return err
 	}
+	done := input{s.Now().Cycles, a}
+	s.recorder.add(done)
 	if h := s.history; h != nil {
-		h.last().inputs = append(h.last().inputs, input{s.Now().Cycles, a})
+		h.last().inputs = append(h.last().inputs, done)
 		h.grow(a.size())
 	}
 	return nil
@@ -137,9 +142,16 @@ func (s *Session) give(ctx context.Context, a action) error {
 // leap does something to the machine that is not to be done again, such as loading a
 // program, and remembers the outcome.
 func (s *Session) leap(do func() error) error {
+	if s.recorder.full() {
+		return errRecordingFull
+	}
+	s.markTake()
 	before := s.Now().Cycles
 	err := do()
-	if s.history != nil && (err == nil || s.Now().Cycles != before) {
+	if err != nil && s.Now().Cycles == before {
+		return err
+	}
+	if s.beginTake(); s.history != nil {
 		s.beginChapter(true, before)
 	}
 	return err

@@ -75,6 +75,7 @@ func (s *Session) Rewind(ctx context.Context, back Back) (Stop, error) {
 	if err != nil {
 		return Stop{}, err
 	}
+	s.unrecord(s.history.changesAfter(p.cursor))
 	s.history.cut(p.cursor, s.Now().Cycles)
 	s.forgetRun()
 	return r.record(context.WithoutCancel(ctx), machines.Stop{Reason: reason})

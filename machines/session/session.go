@@ -58,8 +58,11 @@ type Session struct {
 	lastBreakpoint     int
 	hit                machines.Hit // the one that a condition is being asked about
 	tracers            []tracer
+	counter            *counter         // nil until coverage is started
+	profiler           *profiler        // likewise
 	known              *knownCode       // nil until a run waits for new code
 	history            *history         // nil unless it is kept
+	recorder           *recorder        // nil unless input is being recorded
 	spaces             []machines.Space // asked for when first needed
 }
 

@@ -37,6 +37,24 @@ func (s *Session) Save() (*State, error) {
 // Restore puts the machine in a state that was saved from any machine fitted alike.
 // Breakpoints stay. History begins anew.
 func (s *Session) Restore(state *State) error {
+	if s.recorder.full() {
+		return errRecordingFull
+	}
+	s.markTake()
+	if err := s.adopt(state); err != nil {
+		return err
+	}
+	s.beginTake()
+	s.forgetRun()
+	if h := s.history; h != nil {
+		s.history = nil
+		return s.KeepHistory(h.budget)
+	}
+	return nil
+}
+
+// adopt gives the session a state's machine and symbols.
+func (s *Session) adopt(state *State) error {
 	snapshots, err := ability[machines.Snapshotter](s, machines.CanSnapshot)
 	if err != nil {
 		return err
@@ -55,11 +73,6 @@ func (s *Session) Restore(state *State) error {
 	}
 	if state.code != nil && state.code != s.code {
 		s.code, s.labels = state.code, nil
-	}
-	s.forgetRun()
-	if h := s.history; h != nil {
-		s.history = nil
-		return s.KeepHistory(h.budget)
 	}
 	return nil
 }

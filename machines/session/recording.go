@@ -1,0 +1,220 @@
+package session
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/vblank-emu/vblank/internal/statefile"
+	"github.com/vblank-emu/vblank/machines"
+)
+
+// A Recording is a machine's state and all that was done to it from then on, for
+// [Session.Replay]. It never changes, so any number of sessions may share it.
+type Recording struct {
+	takes []take
+}
+
+// A take is a stretch in which the machine only ran and was given input. Loading,
+// resetting and restoring begin another. Its JSON is a stored format.
+type take struct {
+	start  *State
+	Inputs []input `json:"inputs"`
+	End    int64   `json:"end_cycle"`
+	Hash   string  `json:"state_hash"`
+}
+
+// Start says what the recording is of, and when it begins.
+func (r *Recording) Start() About { return r.takes[0].start.About }
+
+// StateHash returns the hash with which the recording ends.
+func (r *Recording) StateHash() string { return r.takes[len(r.takes)-1].Hash }
+
+// Inputs counts the keys, moves, pokes and so on.
+func (r *Recording) Inputs() (n int) {
+	for _, t := range r.takes {
+		n += len(t.Inputs)
+	}
+	return n
+}
+
+// Cycles returns how long a replay runs.
+func (r *Recording) Cycles() (n int64) {
+	for _, t := range r.takes {
+		n += t.End - t.start.ElapsedCycles
+	}
+	return n
+}
+
+// A recorder is a recording that is under way. Its last take is open.
+type recorder struct {
+	takes []take
+	size  int
+}
+
+const maxRecording = 64 << 20
+
+var errRecordingFull = fmt.Errorf("the recording of input has reached its limit of %d MiB: save it and stop it", maxRecording>>20)
+
+// StartInputRecording records all that is done to the machine from now on: keys, text,
+// joysticks, pokes, calls, loads and resets. Going back takes the recording back too.
+func (s *Session) StartInputRecording() error {
+	for _, a := range []machines.Ability{machines.CanSnapshot, machines.CanHash, machines.CanClock} {
+		if !s.info.Can(a) {
+			return unsupported{s.info.Model, a}
+		}
+	}
+	if s.recorder != nil {
+		return errors.New("input is being recorded already: stop that recording first")
+	}
+	s.recorder = new(recorder)
+	s.beginTake()
+	return nil
+}
+
+// InputRecording returns the recording up to now. It goes on until it is stopped.
+func (s *Session) InputRecording() (*Recording, error) {
+	if s.recorder == nil {
+		return nil, errors.New("no input is being recorded: start a recording first")
+	}
+	s.markTake()
+	takes := slices.Clone(s.recorder.takes)
+	for i := range takes {
+		takes[i].Inputs = slices.Clone(takes[i].Inputs)
+	}
+	return &Recording{takes}, nil
+}
+
+// StopInputRecording forgets the recording that is under way, if there is one.
+func (s *Session) StopInputRecording() { s.recorder = nil }
+
+func (r *recorder) full() bool { return r != nil && r.size > maxRecording }
+
+func (r *recorder) last() *take { return &r.takes[len(r.takes)-1] }
+
+func (r *recorder) add(in input) {
+	if r != nil {
+		r.last().Inputs = append(r.last().Inputs, in)
+		r.size += in.size()
+	}
+}
+
+// markTake notes that the open take has come this far. It comes before every leap.
+func (s *Session) markTake() {
+	if s.recorder == nil {
+		return
+	}
+	t := s.recorder.last()
+	start := *t.start
+	start.code = s.code // a program's symbols arrive after its leap
+	t.start, t.End, t.Hash = &start, s.Now().Cycles, s.machine.(machines.Hasher).StateHash()
+}
+
+// beginTake comes after every leap.
+func (s *Session) beginTake() {
+	if r := s.recorder; r != nil {
+		start, _ := s.Save() // the recording could not have started otherwise
+		r.takes = append(r.takes, take{start: start})
+		r.size += start.snapshot.Size()
+	}
+}
+
+// unrecord follows going back past so many inputs and leaps. If that is to before the
+// recording began, it begins now.
+func (s *Session) unrecord(changes int) {
+	r := s.recorder
+	if r == nil {
+		return
+	}
+	for ; len(r.takes) > 0 && (changes > 0 || s.Now().Cycles < r.last().start.ElapsedCycles); changes-- {
+		if t, n := r.last(), len(r.last().Inputs)-1; n >= 0 {
+			t.Inputs, r.size = t.Inputs[:n], r.size-t.Inputs[n].size()
+		} else {
+			r.takes, r.size = r.takes[:len(r.takes)-1], r.size-t.start.snapshot.Size()
+		}
+	}
+	if len(r.takes) == 0 {
+		s.beginTake()
+	}
+}
+
+// changesAfter counts the inputs and leaps that come after a cursor.
+func (h *history) changesAfter(at cursor) int {
+	n := len(h.chapters[at.chapter].inputs) - at.input
+	for _, c := range h.chapters[at.chapter+1:] {
+		if n += len(c.inputs); c.leap {
+			n++
+		}
+	}
+	return n
+}
+
+// Each take is two chunks: a whole state file, and then its JSON.
+var takeChunks = [2]string{"state", "inputs"}
+
+// MarshalBinary returns the recording as a file, which later releases can read too.
+func (r *Recording) MarshalBinary() ([]byte, error) {
+	var chunks []statefile.Chunk
+	for _, t := range r.takes {
+		state, stateErr := t.start.MarshalBinary()
+		inputs, err := json.Marshal(t)
+		if err := errors.Join(stateErr, err); err != nil {
+			return nil, err
+		}
+		for i, data := range [][]byte{state, inputs} {
+			chunks = append(chunks, statefile.Chunk{Name: takeChunks[i], Version: 1, Data: data})
+		}
+	}
+	return statefile.Recording.Encode(chunks), nil
+}
+
+// ReadRecording reads what [Recording.MarshalBinary] wrote. Whether a machine can play
+// it shows at [Session.Replay].
+func ReadRecording(file []byte) (*Recording, error) {
+	chunks, err := statefile.Recording.Decode(file)
+	if err != nil {
+		return nil, err
+	}
+	for i, c := range chunks {
+		switch {
+		case c.Version != 1 || !slices.Contains(takeChunks[:], c.Name):
+			return nil, fmt.Errorf("the recording has a chunk %q of version %d, which this vblank does not know: use a newer vblank", c.Name, c.Version)
+		case c.Name != takeChunks[i%2]:
+			return nil, errors.New("the recording is damaged: its chunks are out of order")
+		}
+	}
+	if len(chunks) == 0 || len(chunks)%2 != 0 {
+		return nil, errors.New("the recording is damaged: a chunk is missing")
+	}
+	r := new(Recording)
+	for pair := range slices.Chunk(chunks, 2) {
+		var t take
+		if t.start, err = ReadState(pair[0].Data); err != nil {
+			return nil, fmt.Errorf("in the recording, %w", err)
+		}
+		if err := t.read(pair[1].Data); err != nil {
+			return nil, fmt.Errorf("the recording is damaged: %w", err)
+		}
+		r.takes = append(r.takes, t)
+	}
+	return r, nil
+}
+
+func (t *take) read(data []byte) error {
+	const latest = 1 << 50 // thirty years, and far from overflow
+	d := json.NewDecoder(bytes.NewReader(data))
+	d.DisallowUnknownFields()
+	if err := d.Decode(t); err != nil {
+		return err
+	}
+	cycles := []int64{0, t.start.ElapsedCycles}
+	for _, in := range t.Inputs {
+		cycles = append(cycles, in.Cycle)
+	}
+	if !slices.IsSorted(append(cycles, t.End, latest)) {
+		return errors.New("its times are out of order")
+	}
+	return nil
+}
