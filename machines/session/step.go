@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/vblank-emu/vblank/machines"
 )
@@ -34,8 +35,10 @@ type Timing struct {
 // (the reason [machines.Returned]) or something in until happens. The CPU is then
 // back where it was, with the registers as the routine left them.
 func (s *Session) Call(ctx context.Context, address uint32, regs Registers, until Until) (Stop, error) {
-	if _, ok := regs["pc"]; ok {
-		return Stop{}, fmt.Errorf("a call starts at its address, so leave pc out of the registers")
+	for name := range regs {
+		if strings.EqualFold(name, "pc") {
+			return Stop{}, fmt.Errorf("a call starts at its address, so leave pc out of the registers")
+		}
 	}
 	if until.Steps != 0 {
 		return Stop{}, fmt.Errorf("a call cannot be stepped: set a breakpoint at $%04X, and step from there", address)

@@ -13,7 +13,7 @@ import (
 
 // serviceWith returns a service with a bare machine m1, and a tool "extra".
 func serviceWith(t *testing.T, extra func()) *Service {
-	s, err := New(Config{MaxMachines: 1, MaxSeconds: 60})
+	s, err := New(Config{MaxMachines: 1, MaxSeconds: 60, MaxSource: 1000, MaxHistory: 1 << 20})
 	if err != nil {
 		t.Fatal(err)
 	}
