@@ -39,6 +39,13 @@ func Run(t *testing.T, build func() (machines.Machine, error)) {
 		{"TypesAndCancels", with(machines.CanKeyboard, machines.CanScreenText), typesAndCancels},
 		{"KeysAreKnown", with(machines.CanKeyboard), keysAreKnown},
 		{"RecordsInTime", with(machines.CanAudio), recordsInTime},
+		{"WatchesSeeEachAccessOnce", with(machines.CanDebug), watchesSeeEachAccessOnce},
+		{"BadWatchesAreRefused", with(machines.CanDebug), badWatchesAreRefused},
+		{"StepsAccountForAllTime", with(machines.CanDebug), stepsAccountForAllTime},
+		{"CallsComeBack", with(machines.CanDebug), callsComeBack},
+		{"CopiesRunOnAlike", with(machines.CanSnapshot), copiesRunOnAlike},
+		{"DamagedSnapshotsAreRefused", with(machines.CanSnapshot), damagedSnapshotsAreRefused},
+		{"WatchesAreNotInSnapshots", with(machines.CanDebug, machines.CanSnapshot), watchesAreNotInSnapshots},
 	} {
 		m := newSubject(t, build)
 		if slices.ContainsFunc(check.needs, func(a machines.Ability) bool { return !m.Info().Can(a) }) {
