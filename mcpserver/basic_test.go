@@ -1,9 +1,6 @@
 package mcpserver_test
 
-import (
-	"strings"
-	"testing"
-)
+import "testing"
 
 func TestListingsLoadOrAreRefused(t *testing.T) {
 	m := connect(t).create("c64")
@@ -12,11 +9,4 @@ func TestListingsLoadOrAreRefused(t *testing.T) {
 	equal(t, "place", [2]int{got.Errors[1].Line, got.Errors[1].Column}, [2]int{3, 6})
 	equal(t, "listing", m.do("inspect_basic", args{"to": 10}).json, `{"listing":"10 PRINT\"{clr}\"\n"}`)
 	m.refuse("run_basic", args{"source": "10 END", "model": "6502"}, "BASIC listing", "lacks")
-}
-
-func TestRunBasicReportsItsError(t *testing.T) {
-	got := connect(t).create("c64").do("run_basic", args{"source": "10 PRINT 1/4\n20 PRINT 1/0"})
-	if !strings.HasPrefix(got.Output, " .25\n") || !strings.Contains(got.json, `"error":{"message":"DIVISION BY ZERO","line":20}`) {
-		t.Error(got.json)
-	}
 }

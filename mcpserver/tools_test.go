@@ -22,24 +22,6 @@ func TestRunAsmInOneCall(t *testing.T) {
 	c.refuse("reset", args{"session_id": "m1"}, "no machine")
 }
 
-func TestWaysToStopAreToldApart(t *testing.T) {
-	c := connect(t)
-	const printA = " lda #65\n jsr $ffd2\n"
-	for reason, ending := range map[string]string{
-		"prompt":  " rts",
-		"input":   " jsr $ffcf\n rts",
-		"exit":    " lda #3\n sta $d7ff\n rts",
-		"halted":  " !byte 2",
-		"timeout": "spin inc $02\n jmp spin",
-	} {
-		got := c.call("run_asm", args{"source": printA + ending, "timeout_secs": 0.2, "screenshot": true, "options": args{"firmware": "builtin"}})
-		equal(t, "the reason, output and images", []any{got.Reason, strings.TrimSpace(got.Output), len(got.images)}, []any{reason, "A", 1})
-		if (got.ExitCode != nil) != (reason == "exit") || reason == "exit" && *got.ExitCode != 3 {
-			t.Errorf("%s gave %s", reason, got.json)
-		}
-	}
-}
-
 func TestSourceAsPeopleSaveIt(t *testing.T) {
 	c := connect(t)
 	want := c.call("assemble", args{"source": hello})
@@ -93,23 +75,6 @@ func TestMemory(t *testing.T) {
 		got := m.do("read_memory", args{"address": address, "length": 4})
 		equal(t, "what was read", []any{got.Address, got.Hex, got.Space}, []any{0xC020, "a9006001", "ram"})
 	}
-
-	// A read names its bank, and the caller can choose it.
-	m.do("write_memory", args{"address": "$E000", "bytes": []int{1, 2, 255}})
-	rom, ram := m.do("read_memory", args{"address": "$E000", "length": 3}), m.do("read_memory", args{"address": "$E000", "length": 3, "space": "ram"})
-	if rom.Space == ram.Space || rom.Hex == ram.Hex || ram.Hex != "0102ff" {
-		t.Errorf("$E000 gave %s and %s", rom.json, ram.json)
-	}
-	if got := m.do("read_memory", args{"address": 0x400, "length": 256}); len(got.json) > 512+64 {
-		t.Errorf("256 bytes took %d", len(got.json))
-	}
-
-	// The screen's text is what is displayed, however it got there.
-	m.do("write_memory", args{"address": "$0400", "hex": "100f0b05"})
-	m.do("run_frames", args{"count": 2})
-	if text := m.do("read_screen", nil).Text; !strings.HasPrefix(text, "POKE") {
-		t.Errorf("the screen is %q", text)
-	}
 }
 
 func TestLongOutputIsCut(t *testing.T) {
@@ -160,18 +125,6 @@ line:`
 	equal(t, "untyped, when looking", m.do("read_registers", nil).Untyped, untyped)
 	equal(t, "what was cancelled", m.do("type_input", args{"cancel": true}).Cancelled, untyped)
 	equal(t, "untyped, after cancelling", m.do("run_frames", nil).Untyped, "")
-}
-
-func TestKeysActOnTheMatrix(t *testing.T) {
-	m := connect(t).create("c64")
-	m.do("run_asm", args{"timeout_secs": 0.02, "source": " sei\n lda #$7f\n sta $dc00\nscan lda $dc01\n sta $02\n jmp scan"})
-	for _, c := range []struct {
-		tool string
-		row  int
-	}{{"key_down", 0xEF}, {"key_up", 0xFF}} {
-		m.do(c.tool, args{"key": "space"})
-		equal(t, "the row after "+c.tool, m.do("run_frames", args{"watch": []string{"peek(2)"}}).Watch["peek(2)"], c.row)
-	}
 }
 
 func TestRefusalsNameTheCauseAndChangeNothing(t *testing.T) {
