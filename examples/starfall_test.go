@@ -68,7 +68,9 @@ func TestStarfallUpdatesInTheBorder(t *testing.T) {
 
 func TestStarfallLooksRight(t *testing.T) {
 	m := newGame(t)
-	m.RunFrames(30)
+	for range 30 {
+		m.RunTo("frame")
+	}
 	m.MatchScreen("testdata/starfall.png")
 }
 
