@@ -42,7 +42,7 @@ func TestWritesWithinTheRoots(t *testing.T) {
 		"out/deep/new.bin":                      "work/out/deep/new.bin",
 		"saved.prg":                             "home/saved.prg",
 		"to-home/linked.bin":                    "home/linked.bin",
-		filepath.Join(base, "not-made/new.bin"): "not-made/new.bin",
+		filepath.Join(base, "not-made/one.bin"): "not-made/one.bin",
 		filepath.Join(base, "work/.data/a.bin"): "work/.data/a.bin",
 	} {
 		path, err := w.Write(name, name == "saved.prg", text(name))

@@ -10,7 +10,7 @@ import (
 )
 
 func TestMachinesShareTheHistoryBudget(t *testing.T) {
-	const budget = 2 << 20
+	const budget = 640 << 10
 	s, err := New(Config{MaxMachines: 4, MaxSeconds: 60, MaxSource: 1000, MaxHistory: budget})
 	if err != nil {
 		t.Fatal(err)
@@ -30,7 +30,7 @@ func TestMachinesShareTheHistoryBudget(t *testing.T) {
 			return nil
 		})
 	}
-	const fill = `{"session_id":%q,"count":1300}`
+	const fill = `{"session_id":%q,"count":400}`
 
 	do("create_machine", `{"model":"6502"}`)
 	do("assemble", `{"session_id":"m1","source":"*=$1000\nloop inx\n jmp loop"}`)
