@@ -121,6 +121,10 @@ assert.equal(results[1].hex, "0102");
 await on("write_memory", { address: "0xfb", hex: "ff" });
 assert.equal((await on("read_memory", { address: "&FB", length: 1 })).hex, "ff");
 assert.deepEqual((await on("search_memory", { pattern: "ee 20 d? 4c ?? c0" })).addresses, [0xc000]);
+await on("memory", { op: "fill", address: "$c100", length: 4, hex: "3412" });
+assert.deepEqual((await on("read_memory", { address: "$c100", length: 4, bits: 16 })).values, [0x1234, 0x1234]);
+assert.equal((await on("chip_state", { chip: "vic" })).vic.screen, "$0400");
+assert.equal((await on("frame_events")).images, 1);
 assert.equal((await on("run_for_cycles", { cycles: 1000 })).stopped_reason, "cycles");
 
 const { breakpoint_id } = await on("set_breakpoint", { address: "$d020", type: "write" });

@@ -48,7 +48,7 @@ const (
 	left, top   = 36, 40
 	bottom      = 32
 	laneWidth   = 7
-	labelChars  = 26
+	labelChars  = 30
 	charWidth   = 7
 	textHeight  = 13
 )
@@ -170,14 +170,21 @@ func (v canvas) drawAxes() {
 	}
 }
 
-// How much of the picture the tints hide.
-const handlerAlpha, stolenAlpha = 0x48, 0xB0
+// How much of the picture the tints hide. A handler of many lines needs less to be seen.
+const (
+	stolenAlpha, handlerAlpha, longHandlerAlpha = 0x90, 0x68, 0x28
+	manyLines                                   = 12
+)
 
 func (v canvas) drawMarks() {
 	// Handlers that nest get one coat, or the picture would soon be lost under them.
 	done := 0
 	for _, s := range v.Interrupts {
-		v.tint(max(s.At, done), s.At+s.Cycles, thinned(amber, handlerAlpha), interruptLane)
+		coat := thinned(amber, handlerAlpha)
+		if s.Cycles > manyLines*v.Cells.X {
+			coat.A = longHandlerAlpha
+		}
+		v.tint(max(s.At, done), s.At+s.Cycles, coat, interruptLane)
 		done = max(done, s.At+s.Cycles)
 	}
 	for _, s := range v.Stolen {
@@ -245,7 +252,7 @@ func (v canvas) drawLegend() {
 	}
 	v.arrow(image.Pt(x+2, y-1))
 	entry(color.NRGBA{}, fmt.Sprintf("interrupt (%d)", len(v.Interrupts)))
-	entry(thinned(amber, 0x70), "its handler")
+	entry(thinned(amber, handlerAlpha), "its handler")
 	entry(thinned(red, stolenAlpha), "stolen cycles")
 	x = v.text(x+12, y, "writes:", faintInk) + 10
 	for i, chip := range v.Chips {

@@ -119,18 +119,26 @@ func (s *Session) chooseFrame(frame, length int64) (int64, error) {
 	from, _ := s.History()
 	first, last := from.Cycles/length+2, now.Frames+int64(secondsAhead*s.info.FrameRate)
 	switch {
-	case frame == 0 && s.history != nil && now.Frames >= first && !s.history.leapsAfter((now.Frames-1)*length):
+	case frame == 0 && now.Frames >= first && !s.history.leapsWithin((now.Frames-1)*length, now.Cycles):
 		return now.Frames, nil
 	case frame == 0:
 		return now.Frames + 2, nil
 	case frame < first || frame > last:
 		return 0, fmt.Errorf("frame %d is out of reach: choose from %d, the first whole one in history, to %d, which is %d seconds ahead", frame, first, last, secondsAhead)
+	case s.history != nil && s.history.leapsWithin((frame-1)*length, frame*length-1):
+		return 0, fmt.Errorf("frame %d cannot be run again, as the machine was loaded or reset in it: choose another", frame)
 	}
 	return frame, nil
 }
 
-func (h *history) leapsAfter(cycle int64) bool {
-	return slices.ContainsFunc(h.chapters[h.chapterAt(cycle)+1:], func(c *chapter) bool { return c.leap })
+// leapsWithin reports whether any of a leap lies from one cycle to another.
+func (h *history) leapsWithin(first, last int64) bool {
+	for i, c := range h.chapters[1:] {
+		if c.leap && h.chapters[i].end <= last && c.start.Time().Cycles >= first {
+			return true
+		}
+	}
+	return false
 }
 
 // A scout is a spare machine that follows history, and then runs on past its end.
@@ -163,7 +171,7 @@ func (p scout) goTo(ctx context.Context, cycle int64, limit machines.Limit) erro
 			return err
 		}
 	}
-	// Short of the present, it stands before a leap, and runs on as if there were none.
+	// If it is still short of the present, it stands before a leap outside the frame.
 	for limit.Cycles = cycle - p.Now().Cycles; limit.Cycles > 0; limit.Cycles = cycle - p.Now().Cycles {
 		if stop, err := p.machine.Run(ctx, limit); err != nil || stop.Reason == machines.Halted {
 			return err
@@ -248,7 +256,7 @@ func (t *Timeline) Picture() image.Image {
 		span := beamchart.Span{At: int(e.Cycle - t.start), Cycles: e.Cycles}
 		switch e.Kind {
 		case Interrupt:
-			span.Label = cmp.Or(e.Place.Symbol, fmt.Sprintf("$%04X", e.Place.PC))
+			span.Label = fmt.Sprintf("%d: %s", e.Beam.Line, cmp.Or(e.Place.Symbol, fmt.Sprintf("$%04X", e.Place.PC)))
 			chart.Interrupts = append(chart.Interrupts, span)
 		case Stolen:
 			chart.Stolen = append(chart.Stolen, span)
