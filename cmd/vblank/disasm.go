@@ -31,6 +31,7 @@ func newDisasmCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
 	}
 	f.addFile(cmd)
+	f.addSymbols(cmd)
 	cmd.Flags().StringVar(&f.from, "from", "", "the address or label to begin at (default: the first byte)")
 	cmd.Flags().IntVar(&f.count, "count", 0, "the most lines to list (default: all)")
 	return cmd
@@ -103,7 +104,7 @@ func (f *disasmFlags) run(cmd *cobra.Command, path string) error {
 // a cut at the entry, so that the listing is in step from there.
 func spansOf(loaded machines.Loaded, code *session.Code) []span {
 	const longestStub = 96 // a BASIC line, or a cartridge's header
-	if code == nil {
+	if code == nil || len(code.Segments) == 0 {
 		entry := loaded.Entry
 		if entry < loaded.Address || entry >= loaded.End {
 			entry = loaded.Address

@@ -19,6 +19,7 @@ import (
 // programFlags say how to read FILE, and for which machine.
 type programFlags struct {
 	model, address, entry, dialect string
+	symbols                        string
 	set, define, includeDirs       []string
 	maxDepth                       int
 	maxFile, maxSource             int64
@@ -49,6 +50,10 @@ func (f *programFlags) addMachine(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.entry, "entry", "", "where source or raw code starts: an address or a label")
 }
 
+func (f *programFlags) addSymbols(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.symbols, "symbols", "", "read symbols from this VICE, ACME, KickAssembler or ld65 `file`")
+}
+
 // read reads a file, or standard input for "-".
 func (f *programFlags) read(cmd *cobra.Command, path string) (session.Program, error) {
 	const most = 1 << 40
@@ -71,6 +76,12 @@ func (f *programFlags) read(cmd *cobra.Command, path string) (session.Program, e
 		var err error
 		if p.Define[name], err = expr.Eval(value, expr.Symbols(p.Define)); err != nil {
 			return p, fmt.Errorf("--define %s: %w", name, err)
+		}
+	}
+	if f.symbols != "" {
+		var err error
+		if p.Symbols, err = session.ReadSymbols(session.Program{Path: f.symbols, MaxSize: f.maxFile, MaxSource: f.maxSource}); err != nil {
+			return p, fmt.Errorf("--symbols %w", err)
 		}
 	}
 	if path == "-" {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -22,6 +23,7 @@ type runFlags struct {
 	text            string
 	screenshot, wav string
 	json            bool
+	analysis        analysisFlags
 }
 
 func newRunCommand() *cobra.Command {
@@ -44,6 +46,8 @@ usage or input; 3 it was still running at --timeout, or is waiting for input.`,
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
 	}
 	f.addMachine(cmd)
+	f.addSymbols(cmd)
+	f.analysis.add(cmd)
 	flags := cmd.Flags()
 	flags.Float64Var(&f.until.Timeout, "timeout", 0, "give up after this many emulated `seconds` (default 30)")
 	flags.Float64Var(&f.until.Seconds, "seconds", 0, "run for this many emulated `seconds`")
@@ -84,7 +88,8 @@ func (f *runFlags) check(cmd *cobra.Command, path string) error {
 		return fmt.Errorf("standard output is for the program's text: name a file for --screenshot and --wav")
 	}
 	f.until.Prompt = len(given) == 0 || given[0] == "--timeout"
-	return checkOutputs(path, f.screenshot, f.wav)
+	outputs := []string{f.screenshot, f.wav, f.analysis.trace, f.analysis.lcov, f.analysis.profile}
+	return cmp.Or(f.analysis.check(), checkOutputs(path, outputs...), checkOutputs(f.symbols, outputs...))
 }
 
 func (f *runFlags) run(cmd *cobra.Command, path string) error {
@@ -124,6 +129,9 @@ func (f *runFlags) run(cmd *cobra.Command, path string) error {
 		return err
 	}
 	outcome := f.outcome(s, stop)
+	if err := f.analysis.write(cmd, s); err != nil {
+		return err
+	}
 	if err := f.writeFiles(ctx, s, stop); err != nil {
 		return err
 	}
@@ -151,7 +159,7 @@ func (f *runFlags) start(cmd *cobra.Command, s *session.Session, program session
 			return fmt.Errorf("--wav: %w", err)
 		}
 	}
-	return nil
+	return f.analysis.start(cmd, s)
 }
 
 // report prints the stop record, or the parts of it that were asked for.

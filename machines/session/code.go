@@ -85,6 +85,11 @@ type instructionSet interface {
 	decode(code []byte, address uint32, labels map[uint32]string) (size int, text string)
 	// longest is the most bytes in an instruction.
 	longest() int
+	// stack returns the address of the stack's newest byte, and its depth as in a Step.
+	stack(regs machines.Registers) (top uint32, depth int)
+	// caller tells whether a stack, oldest byte first, ends in what looks like a return
+	// address. If so it returns the call, its target, and the address's size in bytes.
+	caller(stack []byte, peek func(address uint32, n int) []byte) (from, to uint32, size int)
 }
 
 func instructionSetOf(cpu string) (instructionSet, error) {

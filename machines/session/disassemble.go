@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"fmt"
+	"strings"
 )
 
 // An Instruction is one line of a disassembly.
@@ -74,6 +75,9 @@ func (c *Code) labels() map[uint32]string {
 	}
 	labels := make(map[uint32]string, len(c.Symbols))
 	for name, value := range c.Symbols {
+		if strings.HasPrefix(name, "__") && strings.HasSuffix(name, "__") {
+			continue // a linker's sizes and flags
+		}
 		address := uint32(value)
 		old := labels[address]
 		if int64(address) == value && (old == "" || len(name) < len(old) || len(name) == len(old) && name < old) {

@@ -220,6 +220,8 @@ func BenchmarkSecond(b *testing.B) {
 	}{
 		{"plain", func(*session.Session) {}},
 		{"history", func(s *session.Session) { s.KeepHistory(session.DefaultHistory) }},
+		{"coverage", func(s *session.Session) { s.StartCoverage() }},
+		{"profile", func(s *session.Session) { s.StartProfile(b.Context()) }},
 		{"watchpoint", func(s *session.Session) {
 			s.SetBreakpoint(session.Breakpoint{Type: machines.Write, Address: 0xC000})
 		}},

@@ -69,6 +69,10 @@ func (s *Session) load(ctx context.Context, p Program, start bool) (machines.Loa
 	if code != nil {
 		loaded.Warnings = append(loaded.Warnings, code.Warnings...)
 	}
+	if p.Symbols != nil {
+		s.AddSymbols(p.Symbols)
+		loaded.Warnings = append(loaded.Warnings, p.Symbols.Warnings...)
+	}
 	return loaded, nil
 }
 
@@ -106,6 +110,10 @@ func (s *Session) prepare(ctx context.Context, p Program) (machines.Program, *Co
 }
 
 func (s *Session) prepareRaw(ctx context.Context, p Program) (machines.Program, error) {
+	if p.Symbols != nil { // for the address and the entry; the session gets them only if all goes well
+		defer func(code *Code) { s.code, s.labels = code, nil }(s.code)
+		s.AddSymbols(p.Symbols)
+	}
 	address, err := s.Address(ctx, p.Address)
 	if err != nil {
 		return machines.Program{}, fmt.Errorf("address %w", err)

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"encoding/binary"
 	"errors"
 	"math"
 	"path/filepath"
@@ -24,6 +25,21 @@ func (m mos6502) decode(code []byte, address uint32, labels map[uint32]string) (
 		in = in.WithSymbol(label)
 	}
 	return in.Length, in.String()
+}
+
+func (mos6502) stack(regs machines.Registers) (top uint32, depth int) {
+	return 0x101 + regs.Get("s"), 0xFF - int(regs.Get("s"))
+}
+
+func (mos6502) caller(stack []byte, peek func(uint32, int) []byte) (from, to uint32, size int) {
+	const jsr = 0x20
+	if n := len(stack); n >= 2 {
+		from = uint32(binary.BigEndian.Uint16(stack[n-2:]) - 2) // JSR pushes the address of its last byte
+		if code := peek(from, 3); len(code) == 3 && code[0] == jsr {
+			return from, uint32(code[2])<<8 | uint32(code[1]), 2
+		}
+	}
+	return 0, 0, 0
 }
 
 // builtForC64 finds the signs that ca65 source is meant for -t c64. Without them, text

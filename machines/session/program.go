@@ -30,6 +30,8 @@ type Program struct {
 	Define map[string]int64
 	// IncludeDirs are more folders in which to look for includes.
 	IncludeDirs []string
+	// Symbols, from [ReadSymbols], are added to the session's with the program.
+	Symbols *Code
 
 	// Open opens Path and every file that source includes. Nil means [os.Open].
 	Open func(path string) (io.ReadCloser, error)

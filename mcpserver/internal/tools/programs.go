@@ -78,6 +78,7 @@ func runAsm(c *call, a runAsmArgs) (ran, error) {
 type runProgramArgs struct {
 	Path string `json:"path"`
 	placeArgs
+	symbolsArgs
 	startArgs
 }
 
@@ -87,6 +88,9 @@ func runProgram(c *call, a runProgramArgs) (ran, error) {
 		return ran{}, err
 	}
 	p.Address, p.Dialect = string(a.Address), a.Dialect
+	if p.Symbols, err = c.symbols(a.Symbols); err != nil {
+		return ran{}, err
+	}
 	if a.SessionID == "" && a.Model == "" {
 		if a.Model, err = p.Model(); err != nil {
 			return ran{}, err
@@ -148,6 +152,7 @@ type loadProgramArgs struct {
 	onArgs
 	Path string `json:"path"`
 	placeArgs
+	symbolsArgs
 }
 
 type loadedProgram struct {
@@ -162,6 +167,9 @@ func loadProgram(c *call, s *session.Session, a loadProgramArgs) (loadedProgram,
 		return loadedProgram{}, err
 	}
 	p.Address, p.Dialect = string(a.Address), a.Dialect
+	if p.Symbols, err = c.symbols(a.Symbols); err != nil {
+		return loadedProgram{}, err
+	}
 	old := s.Code()
 	loaded, err := s.Load(c.ctx, p)
 	return loadedProgram{placeOf(loaded), dialectSince(s, old), loaded.Warnings}, err
