@@ -91,6 +91,9 @@ func TestReadOnlyToolsLeaveTheMachineAlone(t *testing.T) {
 		"inspect_basic":    m.with(nil),
 		"list_breakpoints": m.with(nil),
 		"last_write":       m.with(args{"address": "$A2"}),
+		"search_memory":    m.with(args{"value": 0, "space": "cpu"}),
+		"chip_state":       m.with(nil),
+		"frame_events":     m.with(nil),
 		"read_screen":      m.with(nil),
 		"screenshot":       m.with(nil),
 	}
