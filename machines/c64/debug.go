@@ -64,32 +64,37 @@ func (b *board) noteWrite(a uint16, v byte) {
 // execute runs the CPU up to a cycle, or to something that the run must look at. It
 // reports whether that is a breakpoint, and whether the observer wants to stop.
 func (m *Machine) execute(until int64, limit *machines.Limit) (arrived, stop bool) {
-	b := m.board
+	b, cpu, probe := m.board, m.board.cpu, &m.board.probe
+	if !limit.EveryStep {
+		if arrived = cpu.Run(until + 1); arrived {
+			m.arrive()
+		}
+		return arrived, probe.Report(cpu, limit)
+	}
+	// This loop sets the speed of coverage, and all that it asks of the probe inlines.
 	for {
-		if limit.EveryStep {
-			arrived = b.describeStep()
-		} else {
-			arrived = b.cpu.Run(until + 1)
+		opcode := byte(0xEA) // code in I/O is taken to run straight on
+		if page := b.readable[cpu.PC>>8]; page != nil {
+			opcode = page[byte(cpu.PC)]
 		}
+		probe.Begin(cpu, opcode, b.banks[cpu.PC>>12].String(), cpu.Cycle-1)
+		b.stalled = 0
+		arrived = cpu.Run(cpu.Cycle + 1)
+		probe.End(cpu, b.banks[cpu.PC>>12].String(), cpu.Cycle-1, b.stalled)
 		if arrived {
-			m.passLandmark()
-			b.probe.Arrived(b.cpu, b.banks[b.cpu.PC>>12].String())
+			m.arrive()
 		}
-		stop = b.probe.Report(b.cpu, limit)
-		if arrived || stop || !limit.EveryStep || b.now() >= until || b.exitCode != noExit || b.cpu.Halted() {
+		step := probe.Step(cpu)
+		stop = limit.Observe != nil && limit.Observe(step)
+		step.Hits = step.Hits[:0]
+		if arrived || stop || cpu.Cycle > until || b.exitCode != noExit || cpu.Halted() {
 			return arrived, stop
 		}
 	}
 }
 
-func (b *board) describeStep() (arrived bool) {
-	cpu, opcode := b.cpu, byte(0xEA) // code in I/O is taken to run straight on
-	if page := b.readable[cpu.PC>>8]; page != nil {
-		opcode = page[byte(cpu.PC)]
-	}
-	b.probe.Begin(cpu, opcode, b.banks[cpu.PC>>12].String(), b.now())
-	b.stalled = 0
-	arrived = cpu.Run(cpu.Cycle + 1)
-	b.probe.End(cpu, b.banks[cpu.PC>>12].String(), b.now(), b.stalled)
-	return arrived
+func (m *Machine) arrive() {
+	b := m.board
+	m.passLandmark()
+	b.probe.Arrived(b.cpu, b.banks[b.cpu.PC>>12].String())
 }

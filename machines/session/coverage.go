@@ -90,6 +90,22 @@ type tally struct {
 	size          int
 }
 
+// observer returns step as a run's only observer, with the usual case at no further call.
+func (c *counter) observer() func(*machines.Step) bool {
+	return func(step *machines.Step) bool {
+		page := c.recent[byte(step.PC>>8)]
+		if page != nil && page.first.pc == step.PC&^0xFF && step.Flow != machines.Interrupted && page.first.bank == step.Bank {
+			if t := &page.tallies[byte(step.PC)]; t.count > 0 {
+				t.count++
+				t.cycles += int64(step.Cycles - step.Stalled)
+				return false
+			}
+		}
+		c.step(step)
+		return false
+	}
+}
+
 func (c *counter) step(step *machines.Step) {
 	if step.Flow == machines.Interrupted {
 		return

@@ -230,6 +230,9 @@ func (r *run) slice() machines.Limit {
 	if limit.EveryStep || len(s.armed) > 0 {
 		limit.Observe = r.observe
 	}
+	if len(s.tracers) == 1 && s.tracers[0] == s.counter && !r.stepping() && len(s.armed) == 0 {
+		limit.Observe = s.counter.observer() // coverage alone is to be fast
+	}
 	if r.text != nil || r.typing || limit.EveryFrame {
 		limit.Frames = 1
 	}

@@ -154,13 +154,19 @@ func (p *Probe) End(cpu *cpu6502.CPU, bank string, now, stalled int64) {
 	s.Depth = s.StartDepth + int(int8(0xFF-byte(s.StartDepth)-cpu.S)) // even if S wraps
 }
 
+// Step returns the step that has just run, for a loop that cannot afford Report. That
+// must then empty its Hits.
+func (p *Probe) Step(cpu *cpu6502.CPU) *machines.Step {
+	p.step.PC, p.step.Next = uint32(cpu.Current()), uint32(cpu.PC)
+	return &p.step
+}
+
 // Report gives the step that has just run to the observer, if that wants it, and
 // returns whether the run should end.
 func (p *Probe) Report(cpu *cpu6502.CPU, limit *machines.Limit) (stop bool) {
 	s := &p.step
 	if limit.Observe != nil && (limit.EveryStep || len(s.Hits) > 0) {
-		s.PC, s.Next = uint32(cpu.Current()), uint32(cpu.PC)
-		stop = limit.Observe(s)
+		stop = limit.Observe(p.Step(cpu))
 	}
 	s.Hits = s.Hits[:0]
 	return stop
