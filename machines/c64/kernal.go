@@ -130,7 +130,7 @@ func (s *system) waiting(b *board) (machines.Reason, bool) {
 	if b.cpu.PC != s.waitKey || b.ram[keyCount] != 0 || !s.running(b) {
 		return "", false
 	}
-	const depth = 16 // the editor is no further than this from whoever asked for the line
+	const depth = 9 // enough for the editor, but not for a routine that was called from its wait
 	stack := b.ram[0x101+int(b.cpu.S) : 0x200]
 	var caller [2]byte
 	binary.LittleEndian.PutUint16(caller[:], s.getCommand+2) // as JSR pushes it

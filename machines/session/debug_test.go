@@ -261,3 +261,13 @@ func TestBreakpointCutsTypingShort(t *testing.T) {
 		t.Errorf("1000 cycles after a breakpoint ran %d", stop.CyclesRun)
 	}
 }
+
+func TestCalledRoutineCanWaitForInput(t *testing.T) {
+	s := open(t, "c64", nil)
+	_, err := s.Load(t.Context(), session.Source("ask jsr $ffcf\n rts"))
+	check(t, err)
+	stop, err := s.Call(t.Context(), addressOf(t, s, "ask"), nil, session.Until{Prompt: true})
+	if check(t, err); stop.Reason != machines.Input {
+		t.Errorf("stopped for %s", stop.Reason)
+	}
+}
