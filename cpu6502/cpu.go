@@ -42,7 +42,7 @@ type CPU struct {
 	// New sets $EE; some C64 tape loaders need $EF.
 	ANEBits byte
 
-	breakpoints [1 << 16]bool
+	breakpoints [256]*[256]bool // by page, and nil for most
 }
 
 type opcodes [256]func(*CPU)
@@ -79,7 +79,7 @@ func (c *CPU) Run(until int64) (atBreakpoint bool) {
 		default:
 			c.execute(until)
 		}
-		if c.breakpoints[c.PC] && !c.due && c.mode == running {
+		if c.onBreakpoint() && !c.due && c.mode == running {
 			return true
 		}
 	}
@@ -98,7 +98,7 @@ func (c *CPU) execute(until int64) {
 		op := c.read(c.PC)
 		c.PC++
 		ops[op](c)
-		if c.Cycle >= c.horizon || c.breakpoints[c.PC] {
+		if c.Cycle >= c.horizon || c.onBreakpoint() {
 			break
 		}
 	}
@@ -120,7 +120,18 @@ func (c *CPU) Current() uint16 { return c.current }
 func (c *CPU) Discarding() bool { return c.dummy }
 
 // SetBreakpoint sets or clears a breakpoint on the instruction at address.
-func (c *CPU) SetBreakpoint(address uint16, on bool) { c.breakpoints[address] = on }
+func (c *CPU) SetBreakpoint(address uint16, on bool) {
+	page := &c.breakpoints[address>>8]
+	if *page == nil {
+		*page = new([256]bool)
+	}
+	(*page)[byte(address)] = on
+}
+
+func (c *CPU) onBreakpoint() bool {
+	page := c.breakpoints[c.PC>>8]
+	return page != nil && page[byte(c.PC)]
+}
 
 // read and write are the whole cost of a bus cycle, so they must inline. A call
 // through a parameter is the only kind that fits the compiler's budget.

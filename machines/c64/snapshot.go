@@ -78,7 +78,13 @@ func (m *Machine) adopt(s *moment) {
 // Fork implements [machines.Snapshotter].
 func (m *Machine) Fork() machines.Machine {
 	b := m.board
-	fork := &Machine{board: newBoard(b.parts, b.roms, b.reference), model: m.model}
-	fork.adopt(m.Snapshot(true).(*moment))
+	fork := &Machine{board: newBoard(b.parts, b.roms, b.reference), model: m.model, firmware: m.firmware, software: m.software}
+	fork.console.text = nil
+	f := fork.board
+	f.hardware, f.cpu.State, f.vic.State, f.cartridge = b.hardware, b.cpu.State, b.vic.State, b.cartridge
+	f.rewire()
+	m.past.owned = [2]bool{}
+	fork.past = m.past
+	fork.past.since = slices.Clone(m.past.since)
 	return fork
 }

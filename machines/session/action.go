@@ -3,7 +3,6 @@ package session
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -74,8 +73,12 @@ func (s *Session) perform(ctx context.Context, a *action) error {
 		return through(s, machines.CanMemory, func(m machines.Memory) error { return m.WriteMemory(ctx, a.Space, a.Address, a.Data) })
 	case a.Op == opRegisters:
 		list := make(machines.Registers, 0, len(a.Registers))
-		for _, name := range slices.Sorted(maps.Keys(a.Registers)) {
-			list = append(list, machines.Register{Name: strings.ToLower(name), Value: a.Registers[name]})
+		for name, value := range a.Registers {
+			list = append(list, machines.Register{Name: name, Value: value})
+		}
+		slices.SortFunc(list, func(x, y machines.Register) int { return strings.Compare(x.Name, y.Name) })
+		for i := range list {
+			list[i].Name = strings.ToLower(list[i].Name)
 		}
 		return through(s, machines.CanRegisters, func(cpu machines.Processor) error { return cpu.SetRegisters(ctx, list) })
 	case a.Op == opCall:

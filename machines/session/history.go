@@ -30,7 +30,7 @@ type chapter struct {
 	// program was loaded, say. Such a leap cannot be entered, only crossed.
 	leap   bool
 	end    int64 // the cycle at which the next begins or leaps; MaxInt64 for the last
-	inputs []input
+	inputs []*input
 	runs   []machines.Time // where runs began
 	size   int
 }
@@ -127,11 +127,11 @@ func (s *Session) give(ctx context.Context, a action) error {
 		return errRecordingFull
 	}
 	s.turnPage()
-	if err := s.perform(ctx, &a); err != nil {
+	done := &input{s.Now().Cycles, a}
+	if err := s.perform(ctx, &done.action); err != nil {
 		return err
 	}
-	done := input{s.Now().Cycles, a}
-	s.recorder.add(done)
+	s.recorder.add(*done)
 	if h := s.history; h != nil {
 		h.last().inputs = append(h.last().inputs, done)
 		h.grow(a.size())
