@@ -40,10 +40,11 @@ const (
 	Text         Reason = "text"    // the awaited text appeared
 	Timeout      Reason = "timeout" // what was awaited did not happen in time
 	Breakpoint   Reason = "breakpoint"
-	Condition    Reason = "condition" // the awaited expression is true
-	Stable       Reason = "stable"    // the picture has stopped changing
-	NewCode      Reason = "new_code"  // the next instruction has never run before
-	Returned     Reason = "returned"  // the routine that was called has returned
+	Condition    Reason = "condition"  // the awaited expression is true
+	Stable       Reason = "stable"     // the picture has stopped changing
+	NewCode      Reason = "new_code"   // the next instruction has never run before
+	Returned     Reason = "returned"   // the routine that was called has returned
+	Unbalanced   Reason = "unbalanced" // or has tried to, with the stack not as it found it
 	Stepped      Reason = "stepped"
 	HistoryStart Reason = "history_start" // there is no more to go back through
 	Running      Reason = "running"       // the machine is running freely

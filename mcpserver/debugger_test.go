@@ -75,7 +75,7 @@ func TestBreakpointTools(t *testing.T) {
 	m.do("set_breakpoint", args{"id": 3, "enabled": true}).fields(t, args{"disabled": nil})
 	m.do("run_frames", nil).fields(t, args{"breakpoint.id": 3, "at.symbol": "over"})
 
-	m.do("list_breakpoints", args{"id": 3}).fields(t, args{"breakpoints": []args{{"id": 3, "hits": 1, "type": "execute", "address": 0xC00F}}})
+	m.do("list_breakpoints", args{"id": 3}).fields(t, args{"breakpoints": []args{{"id": 3, "hits": 1, "type": "execute", "address": 0xC00F, "at": "over"}}})
 	m.do("clear_breakpoint", args{"id": 3}).fields(t, args{"cleared": []int{3}})
 	m.do("clear_breakpoint", nil).fields(t, args{"cleared": []int{1}})
 	m.do("list_breakpoints", nil).fields(t, args{"breakpoints": []int{}})
@@ -256,4 +256,12 @@ func TestDebuggerRefusals(t *testing.T) {
 	m.do("list_breakpoints", nil).fields(t, args{"breakpoints": []int{}})
 	m.refuse("states", args{"op": "drop"}, "choose list, inspect or delete")
 	m.refuse("states", args{"op": "delete", "path": "game.asm"}, "never deleted")
+}
+
+func TestBreakpointOnABasicLine(t *testing.T) {
+	m := connect(t).create("c64")
+	m.do("set_breakpoint", args{"basic_line": 20})
+	m.do("run_basic", args{"source": "10 FOR I=1 TO 2\n20 PRINT I;:PRINT I\n30 NEXT"}).fields(t, args{"stopped_reason": "breakpoint", "output": ""})
+	m.do("run_until_prompt", nil).fields(t, args{"stopped_reason": "breakpoint", "output": " 1  1\n"})
+	m.do("run_until_prompt", nil).fields(t, args{"stopped_reason": "prompt", "output": " 2  2\n"})
 }

@@ -152,12 +152,13 @@ func TestLessonNoBudgetIsCarriedOver(t *testing.T) {
 func TestLessonTypingIsVisibleAndFaithful(t *testing.T) {
 	m := connect(t).create("c64")
 	m.do("set_breakpoint", args{"address": "$0277", "type": "write", "temporary": true}) // the key buffer
-	untyped := m.do("type_input", args{"text": "!!!!!", "no_return": true}).Untyped
+	cut := m.do("type_input", args{"text": "!!!!!", "no_return": true})
+	untyped := cut.Untyped
 	if !strings.HasPrefix(untyped, "!!!") {
 		t.Fatalf("untyped is %q", untyped)
 	}
 	equal(t, "what was cancelled", m.do("type_input", args{"cancel": true}).Cancelled, untyped)
-	equal(t, "what cut it short", m.do("run_frames", nil).Reason, "breakpoint")
+	equal(t, "what cut it short", cut.Reason, "breakpoint")
 	m.do("run_frames", args{"count": 5})
 	m.do("type_input", args{"text": "1#1", "no_return": true})
 	m.do("read_screen", nil).holds(t, `\n!1#1"`)

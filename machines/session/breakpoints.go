@@ -22,6 +22,9 @@ type Breakpoint struct {
 	// Type is [machines.Execute] if empty.
 	Type    machines.Access `json:"type"`
 	Address uint32          `json:"address"`
+	// At, if set, is the expression that gives Address. The breakpoint follows it, and
+	// its condition the symbols, when other source is loaded.
+	At string `json:"at,omitempty"`
 	// End is the last address of a range, or 0 for just the one.
 	End uint32 `json:"end,omitempty"`
 	// Space limits it to one bank, such as the RAM under a ROM.
@@ -65,6 +68,11 @@ type breakpoint struct {
 // SetBreakpoint adds a breakpoint and returns its ID.
 func (s *Session) SetBreakpoint(b Breakpoint) (id int, err error) {
 	b.ID, b.Hits, b.Type = s.lastBreakpoint+1, 0, cmp.Or(b.Type, machines.Execute)
+	if b.At != "" {
+		if b.Address, err = s.Address(context.Background(), b.At); err != nil {
+			return 0, fmt.Errorf("address %w", err)
+		}
+	}
 	switch {
 	case b.Skip < 0:
 		return 0, fmt.Errorf("a breakpoint cannot skip %d hits", b.Skip)
@@ -114,6 +122,9 @@ func (s *Session) ClearBreakpoint(id int) error {
 	i, err := s.findBreakpoint(id)
 	if err != nil {
 		return err
+	}
+	if s.pending != nil && s.pending.ID == id {
+		s.pending = nil
 	}
 	return s.arm(slices.Delete(slices.Clone(s.breakpoints), i, i+1))
 }
@@ -194,12 +205,63 @@ func (r *run) checkBreakpoints(step *machines.Step) bool {
 		case b.LogOnly && len(s.log) == maxLog:
 			s.unlogged++
 		case b.LogOnly:
-			s.log = append(s.log, s.describeHit(b, step, hit))
+			logged := s.describeHit(b, step, hit)
+			if slices.ContainsFunc(s.log, func(h Hit) bool { return h.PC == logged.PC }) {
+				logged.Symbol, logged.File, logged.Line = "", "", 0 // the log has said where that is
+			}
+			s.log = append(s.log, logged)
 		case r.hit == nil:
 			r.hit = new(s.describeHit(b, step, hit))
 		}
 	}
 	return r.hit != nil
+}
+
+// enter tries the breakpoints on an instruction that the CPU has been put at.
+func (s *Session) enter(ctx context.Context, pc uint32) {
+	if len(s.armed) == 0 {
+		return
+	}
+	_, bank, _ := s.ReadSpace(ctx, "", pc, 1)
+	step := machines.Step{Next: pc}
+	for i, b := range s.armed {
+		space, _ := s.space(b.Space)
+		if b.Type == machines.Execute && b.Address <= pc && pc <= max(b.Address, b.End) && (space == s.spaces[0] || space.Name == bank) {
+			step.Hits = append(step.Hits, machines.Hit{Watch: i, Address: pc, Bank: bank, Cycle: s.Now().Cycles})
+		}
+	}
+	r := run{session: s}
+	r.checkBreakpoints(&step)
+	s.pending = r.hit
+}
+
+// followSymbols moves breakpoints to where their symbols are now.
+func (s *Session) followSymbols(ctx context.Context) (warnings []string) {
+	if len(s.breakpoints) == 0 {
+		return nil
+	}
+	for i, old := range s.breakpoints {
+		b := old.Breakpoint
+		var err error
+		if b.At != "" {
+			if b.Address, err = s.Address(ctx, b.At); b.End != 0 {
+				b.End += b.Address - old.Address
+			}
+		}
+		if err == nil {
+			_, err = s.checkRange(b.Space, int64(max(b.Address, b.End)), 1)
+		}
+		moved, unbound := s.compile(b)
+		if err = cmp.Or(err, unbound); err != nil {
+			warnings = append(warnings, fmt.Sprintf("breakpoint %d stays as it was, at $%04X: %v", b.ID, old.Address, err))
+			continue
+		}
+		s.breakpoints[i] = moved
+	}
+	if err := s.arm(s.breakpoints); err != nil {
+		warnings = append(warnings, err.Error())
+	}
+	return warnings
 }
 
 func (s *Session) describeHit(b *breakpoint, step *machines.Step, hit *machines.Hit) Hit {

@@ -1,6 +1,7 @@
 package session_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -270,4 +271,63 @@ func TestCalledRoutineCanWaitForInput(t *testing.T) {
 	if check(t, err); stop.Reason != machines.Input {
 		t.Errorf("stopped for %s", stop.Reason)
 	}
+}
+
+func TestCallNoticesAnUnbalancedStack(t *testing.T) {
+	for _, model := range []string{"c64", "6502"} {
+		s := open(t, model, nil)
+		_, err := s.Load(t.Context(), session.Source("careless pha\n rts"))
+		check(t, err)
+		stop, err := s.Call(t.Context(), addressOf(t, s, "careless"), nil, session.Until{})
+		if check(t, err); stop.Reason != machines.Unbalanced || !strings.Contains(stop.Error.Message, "careless+1") {
+			t.Errorf("%s: stopped for %s with %v", model, stop.Reason, stop.Error)
+		}
+	}
+}
+
+func TestBreakpointOnTheFirstInstruction(t *testing.T) {
+	for _, model := range []string{"c64", "6502"} {
+		s := start(t, model, counting)
+		runOK(t, s, session.Until{})
+		setBreakpoint(t, s, "inner", session.Breakpoint{Temporary: true})
+		stop, err := s.Call(t.Context(), addressOf(t, s, "inner"), nil, session.Until{})
+		check(t, err)
+		wantStop(t, s, stop, machines.Breakpoint, "pc == inner && peek(total) == 200")
+		wantStop(t, s, runOK(t, s, session.Until{}), machines.Prompt, "peek(total) == 201")
+
+		setBreakpoint(t, s, "start", session.Breakpoint{})
+		_, err = s.Start(t.Context(), session.Source(counting))
+		check(t, err)
+		wantStop(t, s, runOK(t, s, session.Until{}), machines.Breakpoint, "pc == start")
+	}
+}
+
+func TestSteppingStopsWhenNothingIsLeftToRun(t *testing.T) {
+	s := start(t, "6502", "nop\n rts")
+	wantStop(t, s, runOK(t, s, session.Until{Steps: 10}), machines.Prompt, "cycles == 8")
+}
+
+func TestSymbolsBelongToTheirProgram(t *testing.T) {
+	forDebuggers(t, func(t *testing.T, s *session.Session) {
+		_, err := s.SetBreakpoint(session.Breakpoint{At: "late"})
+		check(t, err)
+		wantStop(t, s, runOK(t, s, session.Until{}), machines.Breakpoint, "pc == late")
+		total, late := addressOf(t, s, "total"), addressOf(t, s, "late")
+		runOK(t, s, session.Until{})
+
+		_, err = s.Start(t.Context(), session.Source("*=$3000\nstart nop\nlate rts"))
+		check(t, err)
+		wantStop(t, s, runOK(t, s, session.Until{}), machines.Breakpoint, "pc == $3001")
+		if write, err := s.LastWrite(t.Context(), "", total); err != nil || write.Symbol != "inner" {
+			t.Errorf("the first program's write is %+v (%v)", write, err)
+		}
+
+		setBreakpoint(t, s, fmt.Sprint(total), session.Breakpoint{Type: machines.Write})
+		stop, err := s.Rewind(t.Context(), session.Back{ToBreakpoint: true})
+		check(t, err)
+		wantStop(t, s, stop, machines.Breakpoint, "pc == inner+3")
+		if got := s.Breakpoints()[0].Address; got != late {
+			t.Errorf("the breakpoint on late is at $%04X, want $%04X", got, late)
+		}
+	})
 }

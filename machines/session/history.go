@@ -33,6 +33,9 @@ type chapter struct {
 	inputs []*input
 	runs   []machines.Time // where runs began
 	size   int
+	// retired is set once another program has been loaded, and code is then this one's.
+	retired bool
+	code    *Code
 }
 
 // An input is an action, and when it was done.
@@ -74,6 +77,20 @@ func (s *Session) History() (from machines.Time, bytes int) {
 var errNoHistory = errors.New("no history is being kept, so there is nothing to go back through")
 
 func (h *history) last() *chapter { return h.chapters[len(h.chapters)-1] }
+
+// retire notes that the program with this code has just been replaced, by the leap
+// that began the last chapter.
+func (h *history) retire(code *Code) {
+	if h == nil {
+		return
+	}
+	for _, c := range slices.Backward(h.chapters[:len(h.chapters)-1]) {
+		if c.retired {
+			break
+		}
+		c.retired, c.code = true, code
+	}
+}
 
 // beginChapter ends the last chapter at the given cycle, and begins one now.
 func (s *Session) beginChapter(leap bool, lastEnded int64) {
@@ -163,7 +180,8 @@ type cursor struct{ chapter, input int }
 // A player runs history again on a spare session.
 type player struct {
 	*Session
-	past *history
+	past   *history
+	latest *Code // of the chapters that are not retired
 	cursor
 	// These, if set, are called around each input.
 	beforeInput, afterInput func()
@@ -174,7 +192,7 @@ func (s *Session) newPlayer() (*player, error) {
 		return nil, errNoHistory
 	}
 	spare, err := s.twin()
-	return &player{Session: spare, past: s.history}, err
+	return &player{Session: spare, past: s.history, latest: s.code}, err
 }
 
 // chapterAt returns the last chapter that begins at or before a cycle, or the first.
@@ -184,8 +202,19 @@ func (h *history) chapterAt(cycle int64) int {
 
 // open goes to the start of a chapter.
 func (p *player) open(chapter int) error {
-	p.cursor = cursor{chapter, 0}
-	return p.machine.(machines.Snapshotter).Restore(p.past.chapters[chapter].start)
+	return p.resume(cursor{chapter, 0}, p.past.chapters[chapter].start)
+}
+
+// resume goes to a place in history, of which there is a snapshot.
+func (p *player) resume(at cursor, snapshot machines.Snapshot) error {
+	code := p.latest
+	if c := p.past.chapters[at.chapter]; c.retired {
+		code = c.code
+	}
+	if p.cursor = at; code != p.code {
+		p.code, p.labels = code, nil
+	}
+	return p.machine.(machines.Snapshotter).Restore(snapshot)
 }
 
 // seek goes to the first moment between instructions at or after a cycle. It starts
@@ -263,6 +292,12 @@ func (h *history) cut(at cursor, now int64) {
 	}
 	h.chapters = slices.Delete(h.chapters, at.chapter+1, len(h.chapters))
 	last := h.last()
+	for _, c := range slices.Backward(h.chapters) {
+		if !c.retired || c.code != last.code {
+			break
+		}
+		c.retired = false // its program is the current one again
+	}
 	last.end, last.inputs = math.MaxInt64, slices.Delete(last.inputs, at.input, len(last.inputs))
 	last.runs = slices.DeleteFunc(last.runs, func(t machines.Time) bool { return t.Cycles > now })
 }

@@ -36,6 +36,10 @@ func (s *Session) Type(ctx context.Context, text string) error {
 	return err
 }
 
+// Stopped reports whether the guest has exited or hit a breakpoint since the last
+// record, as it may during [Session.Type]. The next run then tells of that, and runs nothing.
+func (s *Session) Stopped() bool { return s.exit != nil || s.pending != nil }
+
 // Queue queues text to be typed during later runs. A character that the keyboard
 // lacks refuses the whole text.
 func (s *Session) Queue(ctx context.Context, text string) error {

@@ -64,6 +64,7 @@ func (s *Session) load(ctx context.Context, p Program, start bool) (machines.Loa
 		s.exit, s.guestError, s.pending = nil, nil, nil
 	}
 	if replaces {
+		s.history.retire(s.code)
 		s.code, s.labels = code, nil
 	}
 	if code != nil {
@@ -72,6 +73,14 @@ func (s *Session) load(ctx context.Context, p Program, start bool) (machines.Loa
 	if p.Symbols != nil {
 		s.AddSymbols(p.Symbols)
 		loaded.Warnings = append(loaded.Warnings, p.Symbols.Warnings...)
+	}
+	if replaces {
+		loaded.Warnings = append(loaded.Warnings, s.followSymbols(ctx)...)
+	}
+	if start && len(s.armed) > 0 {
+		if regs, err := s.Registers(ctx); err == nil && regs["pc"] == loaded.Entry {
+			s.enter(ctx, loaded.Entry)
+		}
 	}
 	return loaded, nil
 }

@@ -66,9 +66,15 @@ func (r *run) observe(step *machines.Step) (stop bool) {
 		r.observed = machines.Breakpoint
 	}
 	if r.until.Steps > 0 && r.stepper.done(step) {
-		if r.stepper.timing != nil {
+		switch extra := step.StartDepth - r.stepper.entry; {
+		case r.stepper.timing != nil && extra != 0:
+			r.observed, r.failure = machines.Unbalanced, &machines.GuestError{
+				Message: fmt.Sprintf("the return at %v found the stack's depth off by %+d, and went to $%04X", s.Place(step.PC), extra, step.Next),
+				Address: new(step.PC),
+			}
+		case r.stepper.timing != nil:
 			r.observed = machines.Returned
-		} else if r.hit == nil {
+		case r.hit == nil:
 			r.observed = machines.Stepped
 		}
 	}

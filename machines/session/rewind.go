@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
 
 	"github.com/vblank-emu/vblank/machines"
@@ -51,6 +52,7 @@ func (s *Session) Rewind(ctx context.Context, back Back) (Stop, error) {
 		return Stop{}, err
 	}
 
+	heldNow, _ := s.Held()
 	now, reason, reached := s.Now(), machines.Stepped, false
 	switch {
 	case back.Steps > 0:
@@ -78,6 +80,13 @@ func (s *Session) Rewind(ctx context.Context, back Back) (Stop, error) {
 	s.unrecord(s.history.changesAfter(p.cursor))
 	s.history.cut(p.cursor, s.Now().Cycles)
 	s.forgetRun()
+	if s.code != p.code {
+		s.code, s.labels = p.code, nil
+		r.warnings = append(s.followSymbols(ctx), "this is before the program was loaded, so its symbols are gone")
+	}
+	if held, err := s.Held(); err == nil && !reflect.DeepEqual(held, heldNow) {
+		r.warnings = append(r.warnings, "the keys and controls are as they were then: other ones are held than before the rewind")
+	}
 	return r.record(context.WithoutCancel(ctx), machines.Stop{Reason: reason})
 }
 
@@ -106,8 +115,7 @@ func (p *player) stepBack(ctx context.Context, before int64, n int) (reached boo
 
 		// Only now is it known which step it is. Find its cycle, and then go there.
 		replay := func(to int64, limit machines.Limit) error {
-			p.cursor = at
-			return errors.Join(snapshots.Restore(from), p.playTo(ctx, to, limit))
+			return errors.Join(p.resume(at, from), p.playTo(ctx, to, limit))
 		}
 		var start int64
 		finding := machines.Limit{EveryStep: true, Observe: func(step *machines.Step) bool {

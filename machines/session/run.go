@@ -119,6 +119,8 @@ func (s *Session) plan(ctx context.Context, u Until) (*run, error) {
 		u.Prompt = u.Prompt || u.Text == "" && len(u.Addresses) == 0 && u.Condition == "" &&
 			u.StableFrames == 0 && !u.NewCode && u.Steps == 0
 	}
+	// Without firmware, a machine at its prompt has no instruction to step.
+	u.Prompt = u.Prompt || u.Steps > 0 && s.info.Firmware == "" && s.info.Can(machines.CanPrompt)
 	if u.Prompt && !s.info.Can(machines.CanPrompt) {
 		return nil, unsupported{s.info.Model, machines.CanPrompt}
 	}

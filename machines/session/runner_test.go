@@ -138,7 +138,7 @@ func TestTheNextRunTellsWhatEndedAFreeRun(t *testing.T) {
 		check(t, r.Start(t.Context(), session.Pace{}))
 		check(t, r.Wait(t.Context()))
 		r.do(func(s *session.Session) {
-			if stop, err := s.Call(t.Context(), 0xFFE4, nil, session.Until{}); stop.Reason != machines.Returned {
+			if stop, err := s.Call(t.Context(), 0xFFE4, nil, session.Until{}); stop.Reason != machines.Returned || len(stop.Warnings) != 1 {
 				t.Errorf("the call gave %+v, %v", stop, err)
 			}
 		})

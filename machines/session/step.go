@@ -33,7 +33,8 @@ type Timing struct {
 
 // Call runs the subroutine at address, with the given registers, until it returns
 // (the reason [machines.Returned]) or something in until happens. The CPU is then
-// back where it was, with the registers as the routine left them.
+// back where it was, with the registers as the routine left them. A routine that leaves
+// more or less on the stack returns elsewhere, with the reason [machines.Unbalanced].
 func (s *Session) Call(ctx context.Context, address uint32, regs Registers, until Until) (Stop, error) {
 	for name := range regs {
 		if strings.EqualFold(name, "pc") {
@@ -59,7 +60,11 @@ func (s *Session) Call(ctx context.Context, address uint32, regs Registers, unti
 	if err := s.give(ctx, action{Op: opCall, Address: address}); err != nil {
 		return Stop{}, err
 	}
+	if hit := s.pending; hit != nil {
+		r.warnings = append(r.warnings, fmt.Sprintf("before this call, breakpoint %d had stopped the machine at %v", hit.ID, hit.Place))
+	}
 	s.exit, s.pending, r.stepper.timing = nil, nil, new(Timing)
+	s.enter(ctx, address)
 	return r.finish(ctx)
 }
 
@@ -70,7 +75,8 @@ type stepper struct {
 	timing *Timing // nil except in a call
 
 	started bool
-	base    int     // the stack's depth when this step began
+	entry   int     // the stack's depth when this step began
+	base    int     // the least that it has been outside other routines
 	frames  []frame // the routines that it has entered and not yet left
 }
 
@@ -82,7 +88,7 @@ type frame struct {
 // done takes the next instruction, and reports whether it was the last.
 func (t *stepper) done(step *machines.Step) bool {
 	if !t.started {
-		t.started, t.base = true, step.StartDepth
+		t.started, t.entry, t.base = true, step.StartDepth, step.StartDepth
 	}
 	interrupted := t.inInterrupt() || step.Flow == machines.Interrupted
 	if t.timing != nil && interrupted {

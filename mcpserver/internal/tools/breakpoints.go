@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vblank-emu/vblank/internal/expr"
 	"github.com/vblank-emu/vblank/machines"
 	"github.com/vblank-emu/vblank/machines/session"
 )
@@ -16,6 +17,7 @@ const maxBreakpoints = 1000
 type breakpointArgs struct {
 	Address    expression `json:"address,omitempty"`
 	End        expression `json:"end,omitempty" jsonschema:"last address of a range"`
+	BasicLine  *int       `json:"basic_line,omitempty" jsonschema:"in place of address"`
 	Type       string     `json:"type,omitempty" jsonschema:"execute (default), read or write"`
 	Condition  string     `json:"condition,omitempty" jsonschema:"may use hit.address, hit.value, hit.previous"`
 	Space      string     `json:"space,omitempty"`
@@ -61,6 +63,15 @@ func (c *call) addBreakpoint(s *session.Session, a setBreakpointArgs) (id int, e
 		Type: machines.Access(strings.ToLower(a.Type)), Space: a.Space, Condition: a.Condition, Skip: a.Skip,
 		ChangeOnly: a.ChangeOnly, LogOnly: a.LogOnly, Temporary: a.Temporary, Disabled: a.Enabled != nil && !*a.Enabled,
 	}
+	if a.BasicLine != nil {
+		if a.Address != "" || a.End != "" || a.Type != "" {
+			return 0, errors.New("basic_line stands for address, end and type: leave those out")
+		}
+		a.Address, b.Condition = "basic.statement", fmt.Sprintf("basic.entering==%d", *a.BasicLine)
+		if a.Condition != "" {
+			b.Condition += " && (" + a.Condition + ")"
+		}
+	}
 	switch {
 	case a.Address == "":
 		return 0, errors.New(`missing argument "address": give it for a new breakpoint, or id and enabled for an old one`)
@@ -71,6 +82,9 @@ func (c *call) addBreakpoint(s *session.Session, a setBreakpointArgs) (id int, e
 	}
 	if b.Address, err = c.address(s, a.Address); err != nil {
 		return 0, err
+	}
+	if _, err := expr.Eval(string(a.Address), expr.Symbols{}); err != nil { // it is not a plain number
+		b.At = string(a.Address)
 	}
 	if a.End != "" {
 		if b.End, err = s.Address(c.ctx, string(a.End)); err != nil {

@@ -22,7 +22,8 @@ type typed struct {
 	clock
 }
 
-func typeInput(c *call, s *session.Session, a typeInputArgs) (typed, error) {
+// typeInput answers with a stop record if the guest stopped, and otherwise with typed.
+func typeInput(c *call, s *session.Session, a typeInputArgs) (any, error) {
 	if a.Cancel == (a.Text != nil) {
 		return typed{}, errors.New("give either text or cancel")
 	}
@@ -39,6 +40,9 @@ func typeInput(c *call, s *session.Session, a typeInputArgs) (typed, error) {
 		text += "\n"
 	}
 	err := s.Type(c.ctx, text)
+	if err == nil && s.Stopped() {
+		return c.run(s, session.Until{}, lookArgs{})
+	}
 	return typed{Untyped: excerpt(s.Untyped()), clock: clockOf(s)}, err
 }
 
