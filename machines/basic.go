@@ -11,6 +11,11 @@ type Basic interface {
 	List(p Program) (listing string, warnings []string, err error)
 	// BasicLine returns the line that is running, if one is.
 	BasicLine() (line int, running bool)
+	// BasicStatement returns the address that the CPU passes before each statement, if
+	// that is known for the firmware.
+	BasicStatement() (address uint32, known bool)
+	// BasicEntering returns the line whose first statement is next, if the CPU is there.
+	BasicEntering() (line int, entering bool)
 	// InspectBasic looks at the program and the variables in memory, and changes nothing.
 	InspectBasic(ctx context.Context, q BasicQuery) (BasicState, error)
 }

@@ -20,6 +20,7 @@ const (
 	CurrentLine    = 0x39 // its high byte is $FF outside a program
 	ContinueAt     = 0x3D // its high byte is 0 if CONT cannot
 	DataAt         = 0x41
+	TextAt         = 0x7A // the byte of the program that was read last
 )
 
 // Memory is a machine's RAM. Nothing in it is trusted.

@@ -182,7 +182,26 @@ func inProgram(e *machines.GuestError) bool { return e.Line != nil || e.Address 
 
 // BasicLine implements [machines.Basic].
 func (m *Machine) BasicLine() (line int, running bool) {
-	const current, direct = 0x39, 0xFF
-	ram := &m.board.ram
-	return int(ram[current]) | int(ram[current+1])<<8, ram[current+1] != direct && !m.console.muted && m.board.banks[0xA] == basicBank
+	b := m.board
+	line = b.basic().Word(cbmbasic.CurrentLine)
+	// The number is stale at the prompt, and so in a routine that was called from there.
+	return line, line>>8 != directMode && !m.console.muted && b.banks[0xA] == basicBank && !m.firmware.promptWithin(b, 0x100)
+}
+
+// BasicStatement implements [machines.Basic].
+func (m *Machine) BasicStatement() (address uint32, known bool) {
+	return uint32(m.firmware.statement), m.firmware.statement != 0
+}
+
+// BasicEntering implements [machines.Basic].
+func (m *Machine) BasicEntering() (line int, entering bool) {
+	b, at := m.board, m.firmware.statement
+	// An interrupt comes back to here, and the visit counts then.
+	if at == 0 || b.cpu.PC != at || b.cpu.Interrupting() || !m.firmware.running(b) {
+		return 0, false
+	}
+	// Before a line's first statement, the text pointer is on the last byte of its header.
+	memory := b.basic()
+	line, text := memory.Word(cbmbasic.CurrentLine), memory.Word(cbmbasic.TextAt)
+	return line, line>>8 != directMode && memory.Word(text-1) == line && memory[uint16(text-lineHeader)] == 0
 }

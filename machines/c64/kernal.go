@@ -19,6 +19,7 @@ type landmarks struct {
 	getCommand uint16 // the JSR that waits for a command
 	gotCommand uint16 // the command has been echoed, and is about to run
 	returned   uint16 // SYS has control again; 0 if not known
+	statement  uint16 // a statement of BASIC follows; 0 if not known
 	failed     uint16 // BASIC's error number is in X; 0 if not known
 }
 
@@ -26,7 +27,7 @@ var (
 	// The built-in firmware keeps the original's.
 	commodoreLandmarks = landmarks{
 		print: 0xE716, waitKey: 0xE5CD, coldStart: 0xE394, ready: 0xA474, getCommand: 0xA483, gotCommand: 0xA486,
-		returned: 0xE147, failed: 0xA43A,
+		returned: 0xE147, statement: 0xA7E4, failed: 0xA43A,
 	}
 	// These hold for Debian's build, the only one whose checksum is known.
 	openLandmarks = landmarks{
@@ -131,13 +132,19 @@ func (s *system) waiting(b *board) (machines.Reason, bool) {
 		return "", false
 	}
 	const depth = 9 // enough for the editor, but not for a routine that was called from its wait
-	stack := b.ram[0x101+int(b.cpu.S) : 0x200]
-	var caller [2]byte
-	binary.LittleEndian.PutUint16(caller[:], s.getCommand+2) // as JSR pushes it
-	if bytes.Contains(stack[:min(len(stack), depth)], caller[:]) {
+	if s.promptWithin(b, depth) {
 		return machines.Prompt, true
 	}
 	return machines.Input, true
+}
+
+// promptWithin reports whether so many of the stack's newest bytes hold the prompt's
+// wait for a command.
+func (s *system) promptWithin(b *board, depth int) bool {
+	stack := b.ram[0x101+int(b.cpu.S) : 0x200]
+	var caller [2]byte
+	binary.LittleEndian.PutUint16(caller[:], s.getCommand+2) // as JSR pushes it
+	return bytes.Contains(stack[:min(len(stack), depth)], caller[:])
 }
 
 func (m *Machine) keyBufferFull() bool {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/vblank-emu/vblank/internal/expr"
 	"github.com/vblank-emu/vblank/internal/sniff"
 	"github.com/vblank-emu/vblank/machines"
 )
@@ -86,4 +87,32 @@ func (s *Session) basicLine() (line int, running bool) {
 		return basic.BasicLine()
 	}
 	return 0, false
+}
+
+// bindBasic gives expressions their names for what BASIC is doing.
+func (s *Session) bindBasic(name string) (expr.Expr, error) {
+	basic, err := ability[machines.Basic](s, machines.CanBasic)
+	if err != nil {
+		return nil, err
+	}
+	if name == "basic.line" {
+		return lineOrNone(basic.BasicLine), nil
+	}
+	address, known := basic.BasicStatement()
+	switch {
+	case !known:
+		return nil, fmt.Errorf("where statements begin is not known for the %s firmware: use basic.line, or another firmware", s.info.Firmware)
+	case name == "basic.statement":
+		return expr.Const(int64(address)), nil
+	}
+	return lineOrNone(basic.BasicEntering), nil
+}
+
+func lineOrNone(find func() (int, bool)) expr.Expr {
+	return func() (int64, error) {
+		if line, ok := find(); ok {
+			return int64(line), nil
+		}
+		return -1, nil
+	}
 }

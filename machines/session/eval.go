@@ -19,7 +19,8 @@ import (
 // operators are Go's, and the unary ones are - ~ ! and < > for the low and high
 // byte. peek, peek16 and peek32 read memory as the CPU sees it. Unless a symbol
 // has the name, cycles and frames are the time, beam.line and beam.cycle the beam, and
-// basic.line the running line of BASIC or -1.
+// basic.line the running line of BASIC or -1. basic.statement is the address that the
+// CPU passes before each statement, and basic.entering the line that begins there or -1.
 func (s *Session) Eval(ctx context.Context, expression string) (int64, error) {
 	return expr.Eval(expression, scope{ctx, s})
 }
@@ -57,8 +58,8 @@ func (c scope) Bind(name string) (expr.Expr, error) {
 	if bound := c.bindRegister(strings.TrimPrefix(strings.ToLower(name), "reg.")); bound != nil {
 		return bound, nil
 	}
-	if value := c.machineValue(strings.ToLower(name)); value != nil {
-		return func() (int64, error) { return value(), nil }, nil
+	if bound, err := c.bindMachine(strings.ToLower(name)); bound != nil || err != nil {
+		return bound, err
 	}
 	return known.Bind(name)
 }
@@ -82,28 +83,24 @@ func (c scope) bindRegister(name string) expr.Expr {
 	}
 }
 
-// machineValue returns what a name for the time or the beam stands for, or nil.
-func (c scope) machineValue(name string) func() int64 {
+// bindMachine returns what a name for the time, the beam or BASIC stands for, or nil.
+func (c scope) bindMachine(name string) (expr.Expr, error) {
 	s := c.session
-	raster, noBeam := ability[machines.Raster](s, machines.CanBeam)
 	switch {
 	case name == "cycles" && s.info.Can(machines.CanClock):
-		return func() int64 { return s.Now().Cycles }
+		return func() (int64, error) { return s.Now().Cycles, nil }, nil
 	case name == "frames" && s.info.Can(machines.CanClock):
-		return func() int64 { return s.Now().Frames }
-	case name == "beam.line" && noBeam == nil:
-		return func() int64 { return int64(raster.Beam().Line) }
-	case name == "beam.cycle" && noBeam == nil:
-		return func() int64 { return int64(raster.Beam().Cycle) }
-	case name == "basic.line" && s.info.Can(machines.CanBasic):
-		return func() int64 {
-			if line, running := s.basicLine(); running {
-				return int64(line)
-			}
-			return -1
-		}
+		return func() (int64, error) { return s.Now().Frames, nil }, nil
+	case name == "beam.line":
+		raster, err := ability[machines.Raster](s, machines.CanBeam)
+		return func() (int64, error) { return int64(raster.Beam().Line), nil }, err
+	case name == "beam.cycle":
+		raster, err := ability[machines.Raster](s, machines.CanBeam)
+		return func() (int64, error) { return int64(raster.Beam().Cycle), nil }, err
+	case name == "basic.line", name == "basic.statement", name == "basic.entering":
+		return s.bindBasic(name)
 	}
-	return nil
+	return nil, nil
 }
 
 func (c scope) Peek(address int64, size int) (int64, error) {
