@@ -2,8 +2,10 @@ package c64
 
 import (
 	"context"
+	"encoding/hex"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/vblank-emu/vblank/machines"
 	"github.com/vblank-emu/vblank/machines/internal/probe6502"
@@ -23,6 +25,7 @@ func (m *Machine) SetWatches(watches []machines.Watch) error {
 		watches[i].Space = space
 	}
 	b := m.board
+	b.probe.Register = registerAt
 	if err := b.probe.Set(b.cpu, watches, spaceHolds); err != nil {
 		return err
 	}
@@ -53,12 +56,65 @@ func (m *Machine) Call(_ context.Context, address uint32) error {
 func (b *board) noteWrite(a uint16, v byte) {
 	k, previous := b.banks[a>>12], b.ram[a]
 	if k == ioBank {
+		if !b.probe.WatchesWrite(a, k.String()) {
+			return
+		}
 		b.syncTo(b.cpu.Cycle)
-		previous = b.peekIO(a)
+		previous = b.replaced(registerAt(a), v)
 	} else if b.ramTakesWrites(int(a >> 12)) {
 		k = ramBank
 	}
 	b.probe.Write(b.cpu, a, k.String(), v, previous)
+}
+
+// registerAt returns the first address of the register that answers at another.
+func registerAt(a uint16) uint16 {
+	switch page := a >> 8; {
+	case a>>12 != 0xD || page >= slotPage:
+	case page < sidPage:
+		return 0xD000 | a&0x3F
+	case page < colorPage:
+		return sidPage<<8 | a&0x1F
+	case page >= cia1Page:
+		return a & 0xFF0F
+	}
+	return a
+}
+
+// replaced returns what a write of v replaces in a register: what was written before,
+// as far as the chip tells, or else what a read gives. Bits that the chip does not
+// have are v's, so that they never look like a change.
+func (b *board) replaced(register uint16, v byte) byte {
+	was, absent := b.peekIO(register), byte(0)
+	if register>>8 == sidPage {
+		if written := b.sidWritten(); int(byte(register)) < len(written) {
+			was = written[byte(register)]
+		}
+	}
+	switch register {
+	case 0xD016:
+		absent = 0xC0
+	case 0xD018:
+		absent = 0x01
+	case 0xD01A, 0xD403, 0xD40A, 0xD411:
+		absent = 0xF0
+	case 0xD415:
+		absent = 0xF8
+	}
+	if register >= 0xD020 && register <= 0xD02E || register>>10 == colorPage>>2 {
+		absent = 0xF0
+	}
+	return was&^absent | v&absent
+}
+
+// sidWritten returns the SID's write-only registers, which only its description shows.
+func (b *board) sidWritten() (registers []byte) {
+	b.sid.Describe(b.clockRate, func(name, value string) {
+		if name == "written" {
+			registers, _ = hex.DecodeString(strings.ReplaceAll(value, " ", ""))
+		}
+	})
+	return registers
 }
 
 // execute runs the CPU up to a cycle, or to something that the run must look at. It

@@ -11,6 +11,10 @@ import (
 
 // A Probe holds a machine's watches. The zero value has none.
 type Probe struct {
+	// Register, if set, returns the register that an address in the bank "io" is a
+	// mirror of, or else the same address. A watch on a register sees its mirrors.
+	Register func(a uint16) uint16
+
 	watches []machines.Watch
 	pages   [256]uint8 // the kinds of watch that touch each
 	// reaches reports whether a bank belongs to a watch's space.
@@ -56,7 +60,32 @@ func (p *Probe) Set(cpu *cpu6502.CPU, watches []machines.Watch, reaches func(spa
 			p.pages[page] |= kindOf(w.Access)
 		}
 	}
+	for page := range p.pages {
+		p.pages[page] |= p.pages[p.register(uint32(page<<8), ioBank)>>8] &^ executed
+	}
 	return nil
+}
+
+const ioBank = "io"
+
+func (p *Probe) register(a uint32, bank string) uint32 {
+	if p.Register == nil || bank != ioBank {
+		return a
+	}
+	return uint32(p.Register(uint16(a)))
+}
+
+func covers(w *machines.Watch, a uint32) bool { return w.First <= a && a <= w.Last }
+
+// WatchesWrite reports whether a write to an address in a bank may be a hit.
+func (p *Probe) WatchesWrite(a uint16, bank string) bool {
+	register := p.register(uint32(a), bank)
+	for i := range p.watches {
+		if w := &p.watches[i]; w.Access == machines.Write && (covers(w, register) || covers(w, uint32(a))) {
+			return true
+		}
+	}
+	return false
 }
 
 func (p *Probe) setBreakpoints(cpu *cpu6502.CPU, on bool) {
@@ -76,7 +105,7 @@ func (p *Probe) WatchesWrites(page uint8) bool { return p.pages[page]&written !=
 // Executes reports whether a watch needs the CPU's breakpoint at an address.
 func (p *Probe) Executes(a uint16) bool {
 	for i := 0; p.pages[a>>8]&executed != 0 && i < len(p.watches); i++ {
-		if w := &p.watches[i]; w.Access == machines.Execute && w.First <= uint32(a) && uint32(a) <= w.Last {
+		if w := &p.watches[i]; w.Access == machines.Execute && covers(w, uint32(a)) {
 			return true
 		}
 	}
@@ -94,9 +123,9 @@ func (p *Probe) Read(cpu *cpu6502.CPU, a uint16, bank string, v byte) {
 // Write notes a write in the CPU's current cycle. The two that a read-modify-write
 // makes count as one.
 func (p *Probe) Write(cpu *cpu6502.CPU, a uint16, bank string, v, previous byte) {
-	again := false
+	again, register := false, p.register(uint32(a), bank)
 	for i := range p.step.Hits {
-		if hit := &p.step.Hits[i]; hit.Address == uint32(a) && p.watches[hit.Watch].Access == machines.Write {
+		if hit := &p.step.Hits[i]; (hit.Address == uint32(a) || hit.Address == register) && p.watches[hit.Watch].Access == machines.Write {
 			hit.Value, hit.Cycle, again = uint32(v), cpu.Cycle, true
 		}
 	}
@@ -106,8 +135,16 @@ func (p *Probe) Write(cpu *cpu6502.CPU, a uint16, bank string, v, previous byte)
 }
 
 func (p *Probe) match(cpu *cpu6502.CPU, access machines.Access, hit machines.Hit) {
-	for i, w := range p.watches {
-		if w.Access == access && w.First <= hit.Address && hit.Address <= w.Last && p.reaches(w.Space, hit.Bank) {
+	named, register := hit.Address, hit.Address
+	if access != machines.Execute {
+		register = p.register(named, hit.Bank)
+	}
+	for i := range p.watches {
+		w := &p.watches[i]
+		if hit.Address = named; covers(w, register) {
+			hit.Address = register
+		}
+		if w.Access == access && covers(w, hit.Address) && p.reaches(w.Space, hit.Bank) {
 			hit.Watch = i
 			p.step.Hits = append(p.step.Hits, hit)
 			cpu.Stop()
