@@ -16,6 +16,8 @@ type Basic interface {
 	BasicStatement() (address uint32, known bool)
 	// BasicEntering returns the line whose first statement is next, if the CPU is there.
 	BasicEntering() (line int, entering bool)
+	// BasicNumber returns a numeric variable's value, which is 0 until it is set.
+	BasicNumber(name string) (float64, error)
 	// InspectBasic looks at the program and the variables in memory, and changes nothing.
 	InspectBasic(ctx context.Context, q BasicQuery) (BasicState, error)
 }

@@ -51,6 +51,8 @@ var (
 	sizes    = [...]int{floatType: 5, stringType: 3, integerType: 2}
 )
 
+const entrySize = 7 // of a simple variable
+
 func nameOf(entry []byte) (name string, kind int, ok bool) {
 	first, second := rune(entry[0]&0x7F), rune(entry[1]&0x7F)
 	kind = int(entry[0]>>7<<1 | entry[1]>>7)
@@ -61,7 +63,6 @@ func nameOf(entry []byte) (name string, kind int, ok bool) {
 // Variables returns the simple variables and the functions, in order of creation. With an
 // error it still returns those before the damage.
 func (m *Memory) Variables() (variables []Variable, err error) {
-	const entrySize = 7
 	at, end := m.Word(VariablesStart), m.Word(ArraysStart)
 	for ; at+entrySize <= end; at += entrySize {
 		name, kind, ok := nameOf(m[at:])
@@ -136,8 +137,17 @@ func (m *Memory) value(kind, at int) string {
 		text := strings.Join(spell(m.bytes(m.Word(at+1), int(m[at])), context{remark: true}, plain), "")
 		return `"` + strings.ReplaceAll(text, `"`, "{quote}") + `"`
 	}
+	f := m.float(at)
+	text := strconv.FormatFloat(f, 'G', 9, 64)
+	if math.Abs(f) < 1 {
+		text = strings.Replace(text, "0.", ".", 1)
+	}
+	return text
+}
+
+func (m *Memory) float(at int) float64 {
 	if m[at] == 0 {
-		return "0"
+		return 0
 	}
 	// The sign takes the place of the mantissa's top bit, which is always set.
 	const sign, bias = 1 << 31, 128 + 32
@@ -146,9 +156,32 @@ func (m *Memory) value(kind, at int) string {
 	if mantissa&sign != 0 {
 		f = -f
 	}
-	text := strconv.FormatFloat(f, 'G', 9, 64)
-	if math.Abs(f) < 1 {
-		text = strings.Replace(text, "0.", ".", 1)
+	return f
+}
+
+// Number returns the value of a simple variable such as "A" or "b1%". As in BASIC, two
+// characters of a name count, and a variable that was never set is 0.
+func (m *Memory) Number(name string) (float64, error) {
+	name = strings.ToUpper(name)
+	letters, integer := strings.CutSuffix(name, "%")
+	if letters == "" || !isCapital(rune(letters[0])) || strings.ContainsFunc(letters, func(c rune) bool { return !isCapital(c) && !isDigit(c) }) {
+		return 0, fmt.Errorf("%q is not a simple numeric variable: give a name such as A or B1%%", name)
 	}
-	return text
+	var key [2]byte
+	switch copy(key[:], letters); {
+	case integer:
+		key[0], key[1] = key[0]|0x80, key[1]|0x80
+	case key == [2]byte{'T', 'I'}, key == [2]byte{'S', 'T'}:
+		return 0, fmt.Errorf("%s is the system's, and is not kept with the variables: peek at TI in $A0 to $A2, or ST in $90", name)
+	}
+	for at := m.Word(VariablesStart); at+entrySize <= m.Word(ArraysStart); at += entrySize {
+		switch {
+		case [2]byte(m[at:]) != key:
+		case integer:
+			return float64(int16(binary.BigEndian.Uint16(m[at+2:]))), nil
+		default:
+			return m.float(at + 2), nil
+		}
+	}
+	return 0, nil
 }

@@ -4,6 +4,7 @@
 // 0bbinary or a 'c'haracter. The binary operators are Go's, with Go's
 // precedence; the unary ones are - ~ ! and, as in assemblers, < and > for the
 // low and high byte. Truth is 1. peek(a), peek16(a) and peek32(a) read memory.
+// A source line, game.asm:12, and a name with a quoted argument, f("A"), are names.
 //
 // An expression is parsed once, with its names bound, and can then be
 // evaluated any number of times.
@@ -12,8 +13,10 @@ package expr
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // An Expr is a parsed expression. Calling it gives its value now.
@@ -110,6 +113,23 @@ func (p *parser) unary() (Expr, error) {
 		p.rest = s[3:]
 		return Const(int64(s[1])), nil
 	}
+	// A file's name may hold - and /, which are operators only if there is no such line.
+	if line := sourceLine().FindString(p.rest); line != "" {
+		e, err := p.scope.Bind(line)
+		if err == nil {
+			p.rest = p.rest[len(line):]
+		} else if operand, notOne := p.operand(); notOne == nil {
+			return operand, nil
+		}
+		return e, err
+	}
+	return p.operand()
+}
+
+var sourceLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:[A-Za-z]:)?[\pL\w./\\-]+:\d+\b`) })
+
+// operand parses a number, a name or a call.
+func (p *parser) operand() (Expr, error) {
 	word := p.word()
 	switch {
 	case word == "" && p.rest == "":
@@ -134,6 +154,13 @@ func (p *parser) closed() (Expr, error) {
 }
 
 func (p *parser) call(name string) (Expr, error) {
+	if p.accept(`"`) {
+		text, rest, closed := strings.Cut(p.rest, `"`)
+		if p.rest = rest; !closed || !p.accept(")") {
+			return nil, fmt.Errorf(`the argument of %s must end with ")`, name)
+		}
+		return p.scope.Bind(name + `("` + text + `")`)
+	}
 	var size int
 	switch strings.ToLower(name) {
 	case "peek":
@@ -143,7 +170,7 @@ func (p *parser) call(name string) (Expr, error) {
 	case "peek32":
 		size = 4
 	default:
-		return nil, fmt.Errorf("there is no function %s: use peek, peek16 or peek32", name)
+		return nil, fmt.Errorf(`there is no function %s: use peek, peek16 or peek32, or basic.var("A") with its quotes`, name)
 	}
 	address, err := p.closed()
 	return func() (int64, error) {

@@ -205,3 +205,6 @@ func (m *Machine) BasicEntering() (line int, entering bool) {
 	line, text := memory.Word(cbmbasic.CurrentLine), memory.Word(cbmbasic.TextAt)
 	return line, line>>8 != directMode && memory.Word(text-1) == line && memory[uint16(text-lineHeader)] == 0
 }
+
+// BasicNumber implements [machines.Basic].
+func (m *Machine) BasicNumber(name string) (float64, error) { return m.board.basic().Number(name) }

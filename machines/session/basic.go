@@ -89,11 +89,22 @@ func (s *Session) basicLine() (line int, running bool) {
 	return 0, false
 }
 
+const basicVariable = `basic.var("`
+
 // bindBasic gives expressions their names for what BASIC is doing.
 func (s *Session) bindBasic(name string) (expr.Expr, error) {
 	basic, err := ability[machines.Basic](s, machines.CanBasic)
 	if err != nil {
 		return nil, err
+	}
+	if variable, ok := strings.CutPrefix(name, basicVariable); ok {
+		variable = strings.TrimSuffix(variable, `")`)
+		_, err := basic.BasicNumber(variable)
+		return func() (int64, error) {
+			const most = 1 << 62
+			value, err := basic.BasicNumber(variable)
+			return int64(max(-most, min(value, most))), err
+		}, err
 	}
 	if name == "basic.line" {
 		return lineOrNone(basic.BasicLine), nil

@@ -4,23 +4,28 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/vblank-emu/vblank/internal/expr"
 	"github.com/vblank-emu/vblank/machines"
+	"github.com/vblank-emu/vblank/machines/internal/regs6502"
 )
 
 // Eval returns the value of an expression such as "$D020", "table+2*x" or
 // "peek(lives) == 0".
 //
 // Numbers are decimal, $hex, 0xhex, &hex or %binary. A name is a symbol of the
-// program, or else a register; "reg.x" is always the register. The binary
+// program, or else a register; "reg.x" is always the register, and
+// "flag.c" a flag. "game.asm:12" is the first instruction from that line on. The binary
 // operators are Go's, and the unary ones are - ~ ! and < > for the low and high
 // byte. peek, peek16 and peek32 read memory as the CPU sees it. Unless a symbol
 // has the name, cycles and frames are the time, beam.line and beam.cycle the beam, and
 // basic.line the running line of BASIC or -1. basic.statement is the address that the
 // CPU passes before each statement, and basic.entering the line that begins there or -1.
+// basic.var("A") is a numeric variable, truncated.
 func (s *Session) Eval(ctx context.Context, expression string) (int64, error) {
 	return expr.Eval(expression, scope{ctx, s})
 }
@@ -61,7 +66,80 @@ func (c scope) Bind(name string) (expr.Expr, error) {
 	if bound, err := c.bindMachine(strings.ToLower(name)); bound != nil || err != nil {
 		return bound, err
 	}
-	return known.Bind(name)
+	bound, err := known.Bind(name)
+	if err == nil {
+		return bound, nil
+	}
+	if bound := c.bindFlag(strings.TrimPrefix(strings.ToLower(name), "flag.")); bound != nil {
+		return bound, nil
+	}
+	if i := strings.LastIndexByte(name, ':'); i > 0 {
+		if line, err := strconv.Atoi(name[i+1:]); err == nil {
+			address, err := c.session.code.addressOfLine(name[:i], line)
+			return expr.Const(int64(address)), err
+		}
+	}
+	return nil, err
+}
+
+// addressOfLine finds the first instruction at or after a line. The file's folders may
+// be left out.
+func (c *Code) addressOfLine(file string, number int) (uint32, error) {
+	if c == nil || len(c.Lines) == 0 {
+		return 0, fmt.Errorf("there is no source file %s: no source has been loaded", file)
+	}
+	var all []string
+	for _, line := range c.Lines {
+		if !slices.Contains(all, line.File) {
+			all = append(all, line.File)
+		}
+	}
+	if !slices.Contains(all, file) {
+		meant := slices.DeleteFunc(slices.Clone(all), func(name string) bool {
+			return !strings.HasSuffix("/"+filepath.ToSlash(name), "/"+filepath.ToSlash(file))
+		})
+		switch {
+		case len(meant) == 0:
+			return 0, fmt.Errorf("there is no source file %s: choose from %s", file, strings.Join(all, ", "))
+		case len(meant) > 1:
+			return 0, fmt.Errorf("several source files are named %s: choose from %s", file, strings.Join(meant, ", "))
+		}
+		file = meant[0]
+	}
+	var first *Line
+	for i, line := range c.Lines {
+		if line.Instruction && line.File == file && line.Line >= number && (first == nil || line.Line < first.Line) {
+			first = &c.Lines[i]
+		}
+	}
+	if first == nil {
+		return 0, fmt.Errorf("%s has no instruction at or after line %d", file, number)
+	}
+	return first.Address, nil
+}
+
+// A flagSet is an [instructionSet] whose flags have names.
+type flagSet interface {
+	flag(name string) (register string, bit int, ok bool)
+}
+
+func (mos6502) flag(name string) (register string, bit int, ok bool) { return regs6502.Flag(name) }
+
+func (c scope) bindFlag(name string) expr.Expr {
+	set, _ := instructionSetOf(c.session.info.CPU) // then the name is simply unknown
+	flags, ok := set.(flagSet)
+	if !ok {
+		return nil
+	}
+	registerName, bit, ok := flags.flag(name)
+	register := c.bindRegister(registerName)
+	if !ok || register == nil {
+		return nil
+	}
+	return func() (int64, error) {
+		value, err := register()
+		return value >> bit & 1, err
+	}
 }
 
 func (c scope) bindRegister(name string) expr.Expr {
@@ -97,7 +175,7 @@ func (c scope) bindMachine(name string) (expr.Expr, error) {
 	case name == "beam.cycle":
 		raster, err := ability[machines.Raster](s, machines.CanBeam)
 		return func() (int64, error) { return int64(raster.Beam().Cycle), nil }, err
-	case name == "basic.line", name == "basic.statement", name == "basic.entering":
+	case name == "basic.line", name == "basic.statement", name == "basic.entering", strings.HasPrefix(name, basicVariable):
 		return s.bindBasic(name)
 	}
 	return nil, nil

@@ -63,3 +63,40 @@ func TestNamesThatAModelLacksSaySo(t *testing.T) {
 		}
 	}
 }
+
+func TestFlagsAndSourceLinesInExpressions(t *testing.T) {
+	s := open(t, "6502", nil)
+	const source = "V = 77\nstart sec\n\n; why\nnext lda #$80\nhere jmp here\n!byte 1"
+	if _, err := s.Start(t.Context(), session.Program{Path: "src/1-up.asm", Data: []byte(source)}); err != nil {
+		t.Fatal(err)
+	}
+	run(t, s, session.Until{Condition: "pc==1-up.asm:6"}, machines.Condition)
+	for _, truth := range []string{
+		"flag.c == 1 && flag.n == 1 && !flag.z && !flag.v && !flag.d", "c && N && !z", "v == 77", "flag.i == p>>2&1",
+		"1-up.asm:3 == next", "src/1-up.asm:1 == start", "next-1-up.asm:2 == 1",
+	} {
+		if eval(t, s, truth) != 1 {
+			t.Errorf("%s is false", truth)
+		}
+	}
+	for expression, want := range map[string]string{
+		"other.asm:1": "choose from src/1-up.asm", "src/1-up.asm:7": "no instruction at or after line 7", "flag.q": "no symbol",
+	} {
+		refuses(t, s, want, func() error { _, err := s.Eval(t.Context(), expression); return err })
+	}
+}
+
+func TestBasicVariablesInExpressions(t *testing.T) {
+	onEachBasic(t, func(t *testing.T, r basicRig) {
+		r.start(session.Listing("10 A$=\"X\":A%=-300:A=-2.9:LIVES=7:H=1E38\n20 FOR I=1 TO 9:NEXT"))
+		run(t, r.Session, session.Until{Condition: `basic.var("I") == 1 && pc == basic.statement`}, machines.Condition)
+		for name, want := range map[string]int64{"A": -2, "a%": -300, "LI": 7, "LIVES": 7, "Q": 0, "H": 1 << 62} {
+			if got := eval(t, r.Session, `basic.var("`+name+`")`); got != want {
+				t.Errorf("%s is %d, want %d", name, got, want)
+			}
+		}
+		for expression, want := range map[string]string{`basic.var("A$")`: "numeric", `basic.var("")`: "numeric", `basic.var("TI")`: "$A0", `basic.var("A`: "must end", `basic.var(A)`: `basic.var("A")`} {
+			refuses(t, r.Session, want, func() error { _, err := r.Eval(t.Context(), expression); return err })
+		}
+	})
+}

@@ -49,3 +49,9 @@ func With(s cpu6502.State, regs machines.Registers) (cpu6502.State, error) {
 	}
 	return s, nil
 }
+
+// Flag returns the register and the bit that hold a flag, named by its letter.
+func Flag(name string) (register string, bit int, ok bool) {
+	bit, ok = map[string]int{"c": 0, "z": 1, "i": 2, "d": 3, "v": 6, "n": 7}[name]
+	return "p", bit, ok
+}
