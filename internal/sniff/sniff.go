@@ -131,3 +131,9 @@ func CartridgeDump(data []byte) (entry uint16, ok bool) {
 	}
 	return uint16(data[0]) | uint16(data[1])<<8, true
 }
+
+// StateFile reports whether data is a saved state.
+func StateFile(data []byte) bool { return bytes.HasPrefix(data, []byte("VBLSTATE")) }
+
+// Recording reports whether data is a recording of input.
+func Recording(data []byte) bool { return bytes.HasPrefix(data, []byte("VBLINPUT")) }

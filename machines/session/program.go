@@ -86,6 +86,9 @@ func (p Program) Model() (string, error) {
 	if p.Address != "" || p.assembly || p.listing {
 		return catalog.Default, nil
 	}
+	if err := p.refuseSaved(); err != nil {
+		return "", err
+	}
 	return catalog.Detect(p.name(), p.Data)
 }
 
@@ -95,8 +98,22 @@ func (p Program) maxSize() int64 { return cmp.Or(p.MaxSize, 64<<20) }
 
 func (p Program) maxSource() int64 { return cmp.Or(p.MaxSource, 4<<20) }
 
+// refuseSaved keeps vblank's own files from passing for a PRG, which has no magic.
+func (p Program) refuseSaved() error {
+	switch {
+	case sniff.StateFile(p.Data):
+		return fmt.Errorf("%s is a saved state, not a program: restore it (restore_state)", p.name())
+	case sniff.Recording(p.Data):
+		return fmt.Errorf("%s is a recording of input, not a program: replay it (record_input with op replay)", p.name())
+	}
+	return nil
+}
+
 // kind tells what a program that has been read holds.
 func (p Program) kind() (sniff.Kind, error) {
+	if err := p.refuseSaved(); err != nil {
+		return sniff.Binary, err
+	}
 	kind := sniff.Of(p.Path, p.Data)
 	switch {
 	case p.listing:
