@@ -6,6 +6,8 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/vblank-emu/vblank/audio/sid"
+	"github.com/vblank-emu/vblank/internal/chips/cia"
 	"github.com/vblank-emu/vblank/machines"
 )
 
@@ -48,24 +50,33 @@ func (m *Machine) Snapshot(picture bool) machines.Snapshot {
 // Restore implements [machines.Snapshotter].
 func (m *Machine) Restore(snapshot machines.Snapshot) error {
 	s, ok := snapshot.(*moment)
-	switch {
-	case !ok:
+	if !ok {
 		return errors.New("the state is not of a C64")
-	case s.model != m.model:
-		return errOtherModel(s.model, m.model)
-	case s.parts != m.board.parts:
-		return errOtherChips
-	case s.firmware.name != m.firmware.name:
-		return fmt.Errorf("the state is of a machine with the %s firmware, and this one has %s", s.firmware.name, m.firmware.name)
+	}
+	if s.model != m.model || s.parts != m.board.parts || s.firmware.name != m.firmware.name {
+		return m.misfit(fittingOf(s.model, s.parts, s.firmware))
 	}
 	m.adopt(s)
 	return nil
 }
 
-var errOtherChips = errors.New("the state is of a machine with another SID or CIA: make one with the same options")
-
-func errOtherModel(saved, own Model) error {
-	return fmt.Errorf("the state is of a %s, and this machine is a %s", saved, own)
+// misfit refuses a state of another kind of machine, and says which would take it.
+func (m *Machine) misfit(saved fitting) error {
+	cause := "a machine with another SID or CIA"
+	if saved.model != string(m.model) {
+		cause = fmt.Sprintf("a %s, and this machine is a %s", saved.model, m.model)
+	} else if saved.firmware != m.firmware.name {
+		cause = fmt.Sprintf("a machine with the %s firmware, and this one has %s", saved.firmware, m.firmware.name)
+	}
+	sidName, ciaName := "6581", "old"
+	if sid.Model(saved.sid) == sid.MOS8580 {
+		sidName = "8580"
+	}
+	if cia.Model(saved.cia) == cia.New {
+		ciaName = "new"
+	}
+	return fmt.Errorf("the state is of %s: create a machine with model %s and the options firmware=%s, sid=%s, cia=%s",
+		cause, saved.model, saved.firmware, sidName, ciaName)
 }
 
 func (m *Machine) adopt(s *moment) {

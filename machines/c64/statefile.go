@@ -137,10 +137,8 @@ func (m *Machine) Decode(list []machines.Chunk) (machines.Snapshot, error) {
 		return nil, err
 	}
 	switch own := fittingOf(s.model, s.parts, s.firmware); {
-	case fitting.model != own.model:
-		return nil, errOtherModel(Model(fitting.model), m.model)
-	case fitting.sid != own.sid || fitting.cia != own.cia:
-		return nil, errOtherChips
+	case fitting.model != own.model || fitting.sid != own.sid || fitting.cia != own.cia:
+		return nil, m.misfit(fitting)
 	case fitting.hashes != own.hashes:
 		return nil, fmt.Errorf("the state needs other revisions of the %s ROMs than you have: its KERNAL's SHA-256 is %x, BASIC's %x and the character set's %x",
 			fitting.firmware, fitting.hashes[0], fitting.hashes[1], fitting.hashes[2])

@@ -60,7 +60,11 @@ func (s *Session) adopt(state *State) error {
 		return err
 	}
 	if state.Model != s.info.Model {
-		return fmt.Errorf("the state is of a %s, and this machine is a %s", state.Model, s.info.Model)
+		fitting := "model " + state.Model
+		if state.Firmware != "" {
+			fitting += " and the option firmware=" + state.Firmware
+		}
+		return fmt.Errorf("the state is of a %s, and this machine is a %s: create a machine with %s", state.Model, s.info.Model, fitting)
 	}
 	snapshot := state.snapshot
 	if snapshot == nil {

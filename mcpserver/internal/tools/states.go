@@ -58,15 +58,28 @@ func (s *shelf) add(limit int, save func() (shelved, error)) (entry shelved, err
 func (s *shelf) find(id string, remove bool) (shelved, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	i := slices.IndexFunc(s.states, func(e shelved) bool { return e.StateID == id })
+	i := s.index(id)
 	if i < 0 {
-		return shelved{}, fmt.Errorf("there is no state with state_id %q: call states for a list, or give the path of a state file", excerpt(id))
+		return shelved{}, fmt.Errorf("there is no state with state_id %q, nor one of that name: call states for a list, or give the path of a state file", excerpt(id))
 	}
 	entry := s.states[i]
 	if remove {
 		s.states, s.taken = slices.Delete(s.states, i, i+1), s.taken-1
 	}
 	return entry, nil
+}
+
+// index finds the state with an id, or else the newest with that name, or gives -1.
+func (s *shelf) index(id string) int {
+	if i := slices.IndexFunc(s.states, func(e shelved) bool { return e.StateID == id }); i >= 0 {
+		return i
+	}
+	for i, e := range slices.Backward(s.states) {
+		if e.Name == id {
+			return i
+		}
+	}
+	return -1
 }
 
 func (s *shelf) list() []shelved {
@@ -83,10 +96,10 @@ type stateArgs struct {
 
 var stateID = regexp.MustCompile(`^s\d+$`)
 
-// state returns the state that one argument names: a state_id, or else a path.
+// state returns the state that one argument names: a state_id or a name, or else a path.
 func (c *call) state(idOrPath string) (*session.State, error) {
 	a := stateArgs{Path: idOrPath}
-	if stateID.MatchString(idOrPath) {
+	if _, err := c.states.find(idOrPath, false); idOrPath != "" && err == nil || stateID.MatchString(idOrPath) {
 		a = stateArgs{StateID: idOrPath}
 	}
 	entry, err := c.findState(a)
@@ -125,7 +138,7 @@ func (c *call) findState(a stateArgs) (shelved, error) {
 
 type saveStateArgs struct {
 	onArgs
-	Name      string `json:"name,omitempty" jsonschema:"a note for the list"`
+	Name      string `json:"name,omitempty" jsonschema:"usable as its state_id"`
 	Path      string `json:"path,omitempty" jsonschema:"also write this file"`
 	Overwrite bool   `json:"overwrite,omitempty"`
 }
@@ -196,8 +209,8 @@ func states(c *call, a statesArgs) (statesResult, error) {
 		if a.StateID == "" || a.Path != "" {
 			return statesResult{}, errors.New("give the state_id to delete, and no path: files are never deleted")
 		}
-		_, err := c.states.find(a.StateID, true)
-		return statesResult{Deleted: a.StateID}, err
+		entry, err := c.states.find(a.StateID, true)
+		return statesResult{Deleted: entry.StateID}, err
 	}
 	return statesResult{}, fmt.Errorf("there is no op %q: choose list, inspect or delete", excerpt(a.Op))
 }
