@@ -7,14 +7,25 @@ import (
 	"github.com/vblank-emu/vblank/internal/bitnames"
 )
 
+// Written returns the write-only registers, $00 to $18, as they stand.
+func (c *Chip) Written() (registers [regPotX]byte) {
+	for i := range c.voices {
+		o, e := &c.voices[i].osc, &c.voices[i].env
+		copy(registers[i*voiceRegs:], []byte{
+			byte(o.freq), byte(o.freq >> 8), byte(o.width), byte(o.width >> 8), byte(o.control), e.attackDecay, e.sustainRelease,
+		})
+	}
+	m := c.mixer
+	copy(registers[regCutoffLo:], []byte{byte(m.cutoff & 7), byte(m.cutoff >> 3), m.resFilt, m.modeVol})
+	return registers
+}
+
 // Describe puts the chip's state into words for a debugger, one named fact at a
 // time. Pitches are for the given cycles a second.
 func (c *Chip) Describe(clockRate int, fact func(name, value string)) {
-	var registers []byte
 	for i := range c.voices {
 		o, e := &c.voices[i].osc, &c.voices[i].env
 		fact(fmt.Sprint("voice", i+1), o.describe(clockRate)+"; "+e.describe())
-		registers = append(registers, byte(o.freq), byte(o.freq>>8), byte(o.width), byte(o.width>>8), byte(o.control), e.attackDecay, e.sustainRelease)
 	}
 	m, a := c.mixer, c.model.analogue()
 	fact("filter", fmt.Sprintf("mode: %s; inputs: %s; cutoff %d (about %.0f Hz), resonance %d",
@@ -26,7 +37,7 @@ func (c *Chip) Describe(clockRate int, fact func(name, value string)) {
 	}
 	fact("volume", volume)
 	fact("readable", fmt.Sprintf("POTX %d, POTY %d, OSC3 %d, ENV3 %d", c.Peek(regPotX), c.Peek(regPotY), c.Peek(regOsc3), c.Peek(regEnv3)))
-	registers = append(registers, byte(m.cutoff&7), byte(m.cutoff>>3), m.resFilt, m.modeVol)
+	registers := c.Written()
 	fact("written", fmt.Sprintf("%x %x %x %x", registers[:voiceRegs], registers[voiceRegs:2*voiceRegs], registers[2*voiceRegs:regCutoffLo], registers[regCutoffLo:]))
 }
 

@@ -2,10 +2,8 @@ package c64
 
 import (
 	"context"
-	"encoding/hex"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/vblank-emu/vblank/machines"
 	"github.com/vblank-emu/vblank/machines/internal/probe6502"
@@ -87,7 +85,7 @@ func registerAt(a uint16) uint16 {
 func (b *board) replaced(register uint16, v byte) byte {
 	was, absent := b.peekIO(register), byte(0)
 	if register>>8 == sidPage {
-		if written := b.sidWritten(); int(byte(register)) < len(written) {
+		if written := b.sid.Written(); int(byte(register)) < len(written) {
 			was = written[byte(register)]
 		}
 	}
@@ -105,16 +103,6 @@ func (b *board) replaced(register uint16, v byte) byte {
 		absent = 0xF0
 	}
 	return was&^absent | v&absent
-}
-
-// sidWritten returns the SID's write-only registers, which only its description shows.
-func (b *board) sidWritten() (registers []byte) {
-	b.sid.Describe(b.clockRate, func(name, value string) {
-		if name == "written" {
-			registers, _ = hex.DecodeString(strings.ReplaceAll(value, " ", ""))
-		}
-	})
-	return registers
 }
 
 // execute runs the CPU up to a cycle, or to something that the run must look at. It
