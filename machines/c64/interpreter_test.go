@@ -132,7 +132,7 @@ func TestRandomProgramsRunAsOnOriginal(t *testing.T) {
 	for seed := range *basicSeeds {
 		c := coder{rand.New(rand.NewPCG(seed, 5)), []int{0, 0, 2, 20}[seed%4]}
 		lines := c.program()
-		script := "PRINT CHR$(147)¶NEW¶" + strings.Join(lines, "¶")
+		script := "PRINT CHR$(147):POKE 829,0¶NEW¶" + strings.Join(lines, "¶")
 		ours.commands(script)
 		theirs.commands(script)
 		if diff := cmp.Diff(theirs.basicMemory(), ours.basicMemory()); diff != "" {
