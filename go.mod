@@ -3,6 +3,7 @@ module github.com/vblank-emu/vblank
 go 1.26.0
 
 require (
+	github.com/andybalholm/brotli v1.2.2
 	github.com/google/go-cmp v0.7.0
 	github.com/google/jsonschema-go v0.4.3
 	github.com/google/pprof v0.0.0-20261118010117-084b33a85f63

@@ -10,11 +10,13 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/vblank-emu/vblank/internal/confine"
 	"github.com/vblank-emu/vblank/internal/home"
+	"github.com/vblank-emu/vblank/internal/reference"
 	"github.com/vblank-emu/vblank/mcpserver/internal/tools"
 )
 
@@ -42,6 +44,12 @@ type Options struct {
 	MaxSource, MaxFile int64
 	// MaxDepth is how deep macros and includes may nest. Zero means 64.
 	MaxDepth int
+
+	// AllowPrivate lets a tool's path, if it is a URL, reach private, loopback and
+	// link-local addresses. Public ones it may reach unless VBLANK_OFFLINE is set.
+	AllowPrivate bool
+	// DownloadTimeout is the longest download. Zero means a minute.
+	DownloadTimeout time.Duration
 }
 
 // Serve serves one client until it leaves or ctx ends, and then discards its
@@ -72,14 +80,14 @@ func Serve(ctx context.Context, transport mcp.Transport, options Options) error 
 }
 
 func (o Options) config() (tools.Config, error) {
-	if o.MaxMachines < 0 || o.MaxStates < 0 || o.MaxHistory < 0 || o.MaxDepth < 0 || o.MaxSource < 0 || o.MaxFile < 0 || !(o.MaxSeconds >= 0) {
+	if o.MaxMachines < 0 || o.MaxStates < 0 || o.MaxHistory < 0 || o.MaxDepth < 0 || o.MaxSource < 0 || o.MaxFile < 0 || o.DownloadTimeout < 0 || !(o.MaxSeconds >= 0) {
 		return tools.Config{}, errors.New("a limit must be a positive number")
 	}
 	roots, err := o.roots()
 	roms := confine.Roots{}.With(filepath.SplitList(os.Getenv("VBLANK_ROM_DIR"))...)
 	readOnly := roms
 	if dir, err := home.Dir(); err == nil {
-		readOnly = roms.With(filepath.Join(dir, "roms"))
+		readOnly = roms.With(filepath.Join(dir, "roms"), filepath.Join(dir, reference.CacheFolder))
 	}
 	return tools.Config{
 		Toolsets:    o.Toolsets,
@@ -92,6 +100,7 @@ func (o Options) config() (tools.Config, error) {
 		MaxDepth:    o.MaxDepth,
 		MaxSource:   cmp.Or(o.MaxSource, 4<<20),
 		MaxFile:     cmp.Or(o.MaxFile, 64<<20),
+		Downloads:   reference.Downloader{AllowPrivate: o.AllowPrivate, Timeout: o.DownloadTimeout, MaxSize: o.MaxFile},
 	}, err
 }
 
@@ -116,7 +125,7 @@ func (o Options) roots() (confine.Roots, error) {
 }
 
 func describe(t tools.Tool) *mcp.Tool {
-	hints := &mcp.ToolAnnotations{OpenWorldHint: new(false)}
+	hints := &mcp.ToolAnnotations{OpenWorldHint: new(t.Downloads)}
 	if t.Effect == tools.Looks {
 		hints.ReadOnlyHint, hints.IdempotentHint = true, true
 	} else {

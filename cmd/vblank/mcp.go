@@ -21,8 +21,8 @@ Tools read and write files only under --root, the client's roots, the working
 directory (unless it is /) and VBLANK_HOME. They may also read VBLANK_ROM_DIR.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			for _, name := range []string{"max-machines", "max-states", "max-history", "max-seconds", "max-source", "max-file", "max-depth"} {
-				if value := cmd.Flag(name).Value.String(); value == "0" || value[0] == '-' {
+			for _, name := range []string{"max-machines", "max-states", "max-history", "max-seconds", "max-source", "max-file", "max-depth", "download-timeout"} {
+				if value := cmd.Flag(name).Value.String(); value == "0" || value == "0s" || value[0] == '-' {
 					return fmt.Errorf("--%s must be more than zero, not %s", name, value)
 				}
 			}
@@ -44,5 +44,6 @@ directory (unless it is /) and VBLANK_HOME. They may also read VBLANK_ROM_DIR.`,
 	flags.IntVar(&options.MaxDepth, "max-depth", 64, "most `levels` of macros and includes within each other")
 	flags.Int64Var(&options.MaxSource, "max-source", 4<<20, "most `bytes` of source text")
 	flags.Int64Var(&options.MaxFile, "max-file", 64<<20, "most `bytes` in a file, after unpacking")
+	addDownloadFlags(cmd, &options.AllowPrivate, &options.DownloadTimeout)
 	return cmd
 }

@@ -8,10 +8,12 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/vblank-emu/vblank/internal/expr"
+	"github.com/vblank-emu/vblank/internal/reference"
 	"github.com/vblank-emu/vblank/machines/catalog"
 	"github.com/vblank-emu/vblank/machines/session"
 )
@@ -23,6 +25,7 @@ type programFlags struct {
 	set, define, includeDirs       []string
 	maxDepth                       int
 	maxFile, maxSource             int64
+	downloads                      reference.Downloader
 }
 
 func (f *programFlags) addFile(cmd *cobra.Command) {
@@ -42,6 +45,12 @@ func (f *programFlags) addFile(cmd *cobra.Command) {
 func (f *programFlags) addLimits(cmd *cobra.Command) {
 	cmd.Flags().Int64Var(&f.maxFile, "max-file", 64<<20, "most `bytes` in a file, after unpacking")
 	cmd.Flags().Int64Var(&f.maxSource, "max-source", 4<<20, "most `bytes` of source text")
+	addDownloadFlags(cmd, &f.downloads.AllowPrivate, &f.downloads.Timeout)
+}
+
+func addDownloadFlags(cmd *cobra.Command, allowPrivate *bool, timeout *time.Duration) {
+	cmd.Flags().BoolVar(allowPrivate, "allow-private", false, "let references reach private, loopback and link-local addresses")
+	cmd.Flags().DurationVar(timeout, "download-timeout", time.Minute, "longest `time` to download a reference")
 }
 
 func (f *programFlags) addMachine(cmd *cobra.Command) {
@@ -54,7 +63,23 @@ func (f *programFlags) addSymbols(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.symbols, "symbols", "", "read symbols from this VICE, ACME, KickAssembler or ld65 `file`")
 }
 
-// read reads a file, or standard input for "-".
+// locate points p at a local file, or gives it the content of a remote one.
+func (f *programFlags) locate(cmd *cobra.Command, p *session.Program) (err error) {
+	if !reference.Remote(p.Path) {
+		p.Path, err = reference.Local(p.Path)
+		return err
+	}
+	if f.downloads.Timeout <= 0 {
+		return fmt.Errorf("--download-timeout must be more than zero, not %v", f.downloads.Timeout)
+	}
+	f.downloads.MaxSize = f.maxFile
+	file, err := f.downloads.Get(cmd.Context(), p.Path)
+	warn(cmd, file.Warnings)
+	p.Path, p.Data, p.Open = file.Name, file.Data, reference.NoIncludes
+	return err
+}
+
+// read reads a file, a reference, or standard input for "-".
 func (f *programFlags) read(cmd *cobra.Command, path string) (session.Program, error) {
 	const most = 1 << 40
 	if f.maxDepth < 1 {
@@ -79,8 +104,12 @@ func (f *programFlags) read(cmd *cobra.Command, path string) (session.Program, e
 		}
 	}
 	if f.symbols != "" {
-		var err error
-		if p.Symbols, err = session.ReadSymbols(session.Program{Path: f.symbols, MaxSize: f.maxFile, MaxSource: f.maxSource}); err != nil {
+		file := session.Program{Path: f.symbols, MaxSize: f.maxFile, MaxSource: f.maxSource}
+		err := f.locate(cmd, &file)
+		if err == nil {
+			p.Symbols, err = session.ReadSymbols(file)
+		}
+		if err != nil {
 			return p, fmt.Errorf("--symbols %w", err)
 		}
 	}
@@ -90,6 +119,8 @@ func (f *programFlags) read(cmd *cobra.Command, path string) (session.Program, e
 			return p, fmt.Errorf("reading standard input: %w", err)
 		}
 		p.Path = "stdin"
+	} else if err := f.locate(cmd, &p); err != nil {
+		return p, err
 	}
 	return p.Read()
 }
@@ -118,6 +149,8 @@ func arguments(least, most int) cobra.PositionalArgs {
 		switch {
 		case len(args) < least:
 			return fmt.Errorf("an argument is missing: write %s", cmd.UseLine())
+		case len(args) > most && reference.Remote(args[most]): // it may hold a password
+			return fmt.Errorf("the reference is one argument too many: write %s", cmd.UseLine())
 		case len(args) > most:
 			return fmt.Errorf("%q is one argument too many: write %s", args[most], cmd.UseLine())
 		}
@@ -128,6 +161,7 @@ func arguments(least, most int) cobra.PositionalArgs {
 // checkOutputs refuses, before any work is done, files that could not be written
 // or that would replace the input or each other. Empty names are passed over.
 func checkOutputs(input string, outputs ...string) error {
+	input, _ = reference.Local(input) // empty if it is not local
 	in, _ := os.Stat(input)
 	seen := map[string]bool{}
 	for _, path := range outputs {
@@ -165,7 +199,7 @@ type opener = func(path string) (io.ReadCloser, error)
 
 // guardOutputs returns open, made to refuse the files that are about to be replaced.
 func guardOutputs(open opener, outputs ...string) opener {
-	if open != nil { // the includes are inside a zip
+	if open != nil { // the includes are inside a zip, or forbidden
 		return open
 	}
 	return func(path string) (io.ReadCloser, error) {

@@ -38,6 +38,7 @@ var chips = []string{"cpu6502", "cpu68k", "video/*", "audio/*", "internal/chips/
 // library link none of them and vblank stays one static binary.
 var reserved = map[string][]string{
 	"C":                                      nil,
+	"net/http":                               {"internal/reference", "testroms"},
 	"github.com/ebitengine/purego":           {"cmd/vblank-libretro"},
 	"github.com/hajimehoshi/ebiten":          {"cmd/vblank-view"},
 	"github.com/modelcontextprotocol/go-sdk": {"mcpserver", "cmd/vblank"},
@@ -68,6 +69,9 @@ func floorOf(pkg string) int {
 // check says what is wrong with pkg importing imported, if anything.
 func check(pkg, imported string) error {
 	target, ours := strings.CutPrefix(imported, module)
+	if target == "internal/reference" && within(pkg, "cmd", "mcpserver") == "" {
+		return fmt.Errorf("imports %s, and so net/http", target)
+	}
 	if !ours {
 		for dependency, owners := range reserved {
 			if within(imported, dependency) != "" && within(pkg, owners...) == "" {
@@ -142,6 +146,8 @@ func TestRules(t *testing.T) {
 		{"machines/machinetest", "github.com/modelcontextprotocol/go-sdk/mcp", false},
 		{"cmd/vblank", "github.com/hajimehoshi/ebiten/v2", false},
 		{"audio/sid", "C", false},
+		{"machines/session", "net/http", false},
+		{"machines/session", module + "internal/reference", false},
 	} {
 		if err := check(c.pkg, c.imported); (err == nil) != c.allowed {
 			t.Errorf("%s importing %s: %v; want allowed = %t", c.pkg, c.imported, err, c.allowed)

@@ -50,7 +50,7 @@ func loadSymbols(c *call, s *session.Session, a loadSymbolsArgs) (loadedSymbols,
 		s.ClearSymbols()
 	}
 	s.AddSymbols(code)
-	return loadedSymbols{len(code.Symbols), len(code.Lines), code.Warnings}, nil
+	return loadedSymbols{len(code.Symbols), len(code.Lines), c.warn(code.Warnings)}, nil
 }
 
 type traceArgs struct {

@@ -47,14 +47,14 @@ func assemble(c *call, a assembleArgs) (result assembled, err error) {
 		if err != nil {
 			return assembled{}, err
 		}
-		return describeCode(code, code.Warnings), nil
+		return describeCode(code, c.warn(code.Warnings)), nil
 	case a.Model != "":
 		return assembled{}, errTwoMachines
 	}
 	err = c.use(a.SessionID, func(s *session.Session) error {
 		loaded, err := s.Load(c.ctx, p)
 		if err == nil {
-			result = describeCode(s.Code(), loaded.Warnings)
+			result = describeCode(s.Code(), c.warn(loaded.Warnings))
 		}
 		return err
 	})
@@ -74,10 +74,10 @@ func (c *call) source(a assembleArgs) (session.Program, error) {
 		return file, err
 	}
 	if sniff.Of(file.Path, file.Data) == sniff.Binary {
-		return file, fmt.Errorf("%s is not text, so it cannot be assembled: give the source file, or call load_program", a.Path)
+		return file, fmt.Errorf("%s is not text, so it cannot be assembled: give the source file, or call load_program", file.Path)
 	}
 	p, err := c.text(string(file.Data))
-	p.Path = file.Path
+	p.Path, p.Open = file.Path, file.Open
 	return p, err
 }
 

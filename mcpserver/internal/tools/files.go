@@ -7,11 +7,16 @@ import (
 	"io/fs"
 
 	"github.com/vblank-emu/vblank/internal/confine"
+	"github.com/vblank-emu/vblank/internal/reference"
 	"github.com/vblank-emu/vblank/machines/session"
 )
 
 // find returns a file's absolute path, and roots that hold it.
 func (c *call) find(name string) (string, confine.Roots, error) {
+	name, err := reference.Local(name)
+	if err != nil {
+		return "", nil, err
+	}
 	roots := c.config.Roots
 	path, err := roots.Find(name)
 	if err == nil || c.clientRoots == nil {
@@ -38,6 +43,10 @@ func (c *call) open(name string) (io.ReadCloser, error) {
 // path. A path is refused before write is called, and the client may then repeat the
 // call with its roots, so a tool that also changes a machine does that within write.
 func (c *call) writeFile(path string, overwrite bool, write func(io.Writer) error) (string, error) {
+	path, err := reference.Local(path)
+	if err != nil {
+		return "", err
+	}
 	files, begun := c.config.Writer, false
 	written, err := files.Write(path, overwrite, func(w io.Writer) error {
 		begun = true
@@ -76,9 +85,31 @@ func (c *call) file(name string) (session.Program, error) {
 	if name == "" {
 		return session.Program{}, errors.New("path is empty: name a file")
 	}
+	if reference.Remote(name) {
+		return c.download(name)
+	}
 	path, _, err := c.find(name)
 	if err != nil {
 		return session.Program{}, err
 	}
 	return c.confined(session.File(path)).Read()
+}
+
+// download reads a remote program, which gets no sight of the roots.
+func (c *call) download(name string) (session.Program, error) {
+	file, err := c.config.Downloads.Get(c.ctx, name)
+	if err != nil {
+		return session.Program{}, err
+	}
+	c.warnings = append(c.warnings, file.Warnings...)
+	p := c.confined(session.Program{Path: file.Name, Data: file.Data})
+	p.Open = reference.NoIncludes
+	return p.Read()
+}
+
+// warn returns the warnings of downloads that are not yet reported, and then more.
+func (c *call) warn(more []string) []string {
+	all := append(c.warnings, more...)
+	c.warnings = nil
+	return all
 }

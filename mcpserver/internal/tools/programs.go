@@ -119,7 +119,7 @@ func (c *call) start(p session.Program, a startArgs) (result ran, err error) {
 		if err != nil {
 			return err
 		}
-		stop.Warnings = append(loaded.Warnings, stop.Warnings...)
+		stop.Warnings = append(c.warn(loaded.Warnings), stop.Warnings...)
 		c.watchLate(s, &stop, a.Watch)
 		result = ran{stop, s.Info().Model, dialectSince(s, old), placeOf(loaded)}
 		return nil
@@ -172,5 +172,5 @@ func loadProgram(c *call, s *session.Session, a loadProgramArgs) (loadedProgram,
 	}
 	old := s.Code()
 	loaded, err := s.Load(c.ctx, p)
-	return loadedProgram{placeOf(loaded), dialectSince(s, old), loaded.Warnings}, err
+	return loadedProgram{placeOf(loaded), dialectSince(s, old), c.warn(loaded.Warnings)}, err
 }

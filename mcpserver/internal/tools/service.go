@@ -19,6 +19,7 @@ import (
 	"sync"
 
 	"github.com/vblank-emu/vblank/internal/confine"
+	"github.com/vblank-emu/vblank/internal/reference"
 	"github.com/vblank-emu/vblank/machines/session"
 )
 
@@ -29,6 +30,8 @@ type Config struct {
 	// Roots may be read, and the Writer's written.
 	Roots  confine.Roots
 	Writer confine.Writer
+	// Downloads gets the paths that are remote references.
+	Downloads reference.Downloader
 
 	MaxMachines        int
 	MaxStates          int
@@ -106,6 +109,7 @@ type call struct {
 	clientRoots func() ([]string, error)
 	ran         float64 // emulated seconds so far
 	inBatch     bool
+	warnings    []string // of downloads, until a result takes them
 }
 
 // Call runs a tool.

@@ -38,15 +38,15 @@ func table() []Tool {
 				"Starts at its BASIC SYS line, else label start or main, else the first instruction. "+
 				"Uses session_id, or else a throwaway machine of model. To see an endless demo, give a short timeout_secs and screenshot."),
 		define("run_program", core, Changes, runProgram,
-			"As run_asm, for a file: BASIC listing, source, PRG or CRT, also zipped. Without session_id or model, the content decides the model."),
+			"As run_asm, for a file: BASIC listing, source, PRG or CRT, also zipped. Without session_id or model, the content decides the model.").downloading(),
 		define("load_program", core, Destroys, onMachine(loadProgram),
-			"Load a file (BASIC listing, source, PRG, CRT or raw bytes) without starting it. Returns where it went."),
+			"Load a file (BASIC listing, source, PRG, CRT or raw bytes) without starting it. Returns where it went.").downloading(),
 		define("assemble", core, Changes, assemble,
-			"Assemble source or path to address, hex and symbols. With session_id, also load the code and its symbols, without running."),
+			"Assemble source or path to address, hex and symbols. With session_id, also load the code and its symbols, without running.").downloading(),
 		define("disassemble", debug, Looks, onMachine(disassemble),
 			"Disassemble memory, with the program's symbols and source lines."),
 		define("load_symbols", debug, Changes, onMachine(loadSymbols),
-			"Add symbols from a VICE label, ACME, KickAssembler or ld65 file; ld65's .dbg gives source lines too. Starting a program drops them."),
+			"Add symbols from a VICE label, ACME, KickAssembler or ld65 file; ld65's .dbg gives source lines too. Starting a program drops them.").downloading(),
 		define("trace", debug, Changes, onMachine(trace),
 			"Show the call stack, and from history the last instructions: cycle, address, registers before, source. Does not run the machine."),
 		define("coverage", debug, Changes, onMachine(coverage),
@@ -128,7 +128,7 @@ func table() []Tool {
 			"Copy a machine, with its symbols and breakpoints, to a new session_id."),
 
 		define("batch", core, Destroys, batch,
-			"Make several calls in order. Stops at the first error, keeping earlier results and images."),
+			"Make several calls in order. Stops at the first error, keeping earlier results and images.").downloading(),
 	}
 }
 
@@ -138,6 +138,7 @@ run_basic, run_asm and run_program boot, run and answer in one call. To keep a m
 Running tools return a stop record: check stopped_reason (timeout means still running; halted, a crash; input, answer with type_input) and error; output is the text printed since the last record.
 Addresses and watches are numbers or expressions over symbols and registers: "$D020", "table+2*x", "peek(lives)", "peek16($FB)". Conditions too: "x == 3 && beam.line > 50"; other names are cycles, frames, beam.cycle and basic.line.
 Kept machines record their history, so debug backwards: last_write names the instruction that changed an address, and rewind and step go back to it. save_state or fork_machine before an experiment.
+A program's path may be a URL or github:owner/repo[@ref]/path.
 Bytes are hex strings, and *_secs are emulated seconds. A refused call changes nothing.
 C64 code prints with JSR $FFD2, ends with RTS (see returned_registers), and exits with a code by writing it to $D7FF.`
 
@@ -157,15 +158,21 @@ type Tool struct {
 	Description string
 	Effect      Effect
 	Arguments   *jsonschema.Schema
+	Downloads   bool // it may reach the network
 
 	toolset string
 	run     func(*call, json.RawMessage) (any, error)
 }
 
+func (t Tool) downloading() Tool {
+	t.Downloads = true
+	return t
+}
+
 // define makes a tool of a function from a struct of arguments to a struct of results.
 func define[A, R any](name, toolset string, effect Effect, run func(*call, A) (R, error), description string) Tool {
 	schema := schemaFor[A]()
-	return Tool{name, description, effect, schema, toolset, func(c *call, data json.RawMessage) (any, error) {
+	return Tool{name, description, effect, schema, false, toolset, func(c *call, data json.RawMessage) (any, error) {
 		var args A
 		if err := decode(data, schema, &args); err != nil {
 			return nil, err
