@@ -1,0 +1,245 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vblank-emu/vblank/internal/atomicfile"
+	"github.com/vblank-emu/vblank/internal/media/disk"
+	"github.com/vblank-emu/vblank/internal/sniff"
+)
+
+func newDiskGetCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "get IMAGE [NAME...]",
+		Short:   "Copy files, or all of them, out of a disk",
+		Example: "  vblank disk get game.ssd -d files\n  vblank disk get game.ssd '!BOOT' -o -",
+		Args:    arguments(1, math.MaxInt),
+	}
+	side := addSideFlag(cmd)
+	folder := cmd.Flags().StringP("dir", "d", ".", "the `folder` for the files and their .inf files")
+	output := cmd.Flags().StringP("output", "o", "", "write one file, with no .inf, to this `file`, or - for standard output")
+	force := cmd.Flags().Bool("force", false, "replace files in the folder")
+	cmd.MarkFlagsMutuallyExclusive("dir", "output")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		image, err := openDisk(args[0], *side)
+		if err != nil {
+			return err
+		}
+		files, err := chooseFiles(image.Catalogue(), args[1:])
+		if err != nil {
+			return fmt.Errorf("%s: %w", args[0], err)
+		}
+		if image.volumes > 1 && len(args) == 1 && !cmd.Flags().Changed("side") {
+			warn(cmd, []string{"these are the files of side 0: add --side 1 for the others"})
+		}
+		if *output == "" {
+			return extract(cmd, args[0], image, files, *folder, *force)
+		}
+		if len(files) != 1 {
+			return fmt.Errorf("-o takes one file, not %d: name one, or use -d FOLDER", len(files))
+		}
+		if err := checkOutputs(args[0], *output); err != nil {
+			return err
+		}
+		data, err := image.Read(files[0])
+		if err != nil {
+			return fmt.Errorf("%s: %w", args[0], err)
+		}
+		return writeOutput(cmd, *output, data)
+	}
+	return cmd
+}
+
+// chooseFiles finds the files that names stand for. A directory stands for all
+// that is in it, and no name for everything.
+func chooseFiles(c disk.Catalogue, names []string) ([]disk.File, error) {
+	var chosen []disk.File
+	for _, name := range names {
+		f, ok := c.Find(disk.Unquote(name))
+		if !ok {
+			return nil, fmt.Errorf("there is no file %s: see vblank disk ls", disk.Quote(name))
+		}
+		chosen = append(chosen, f)
+	}
+	return slices.DeleteFunc(c.Files, func(f disk.File) bool {
+		return f.Dir || len(names) > 0 && !slices.ContainsFunc(chosen, func(g disk.File) bool {
+			return f == g || g.Dir && strings.HasPrefix(f.Name, g.Name+".")
+		})
+	}), nil
+}
+
+// extract writes files and their .inf files straight into folder, once it has
+// checked them all.
+func extract(cmd *cobra.Command, source string, image diskImage, files []disk.File, folder string, force bool) error {
+	paths, taken := make([]string, len(files)), map[string]bool{}
+	for i, f := range files {
+		if _, err := image.Read(f); err != nil {
+			return fmt.Errorf("%s: %w", source, err)
+		}
+		name := disk.HostName(f.Name)
+		for n := 2; taken[strings.ToLower(name)]; n++ {
+			name = fmt.Sprintf("%s~%d", disk.HostName(f.Name), n)
+		}
+		taken[strings.ToLower(name)] = true
+		paths[i] = filepath.Join(folder, name)
+		for _, path := range []string{paths[i], paths[i] + ".inf"} {
+			if err := checkExtracted(source, path, force); err != nil {
+				return err
+			}
+		}
+	}
+	if err := os.MkdirAll(filepath.Clean(folder), 0o777); err != nil {
+		return err
+	}
+	for i, f := range files {
+		data, err := image.Read(f)
+		if err != nil {
+			return err
+		}
+		if err := atomicfile.Write(paths[i], data); err != nil {
+			return err
+		}
+		if err := atomicfile.Write(paths[i]+".inf", f.Inf()); err != nil {
+			return err
+		}
+		fmt.Fprintln(cmd.OutOrStdout(), paths[i])
+	}
+	return nil
+}
+
+// checkExtracted guards a path that an image has named: a link there could lead
+// out of the folder.
+func checkExtracted(source, path string, force bool) error {
+	old, err := os.Lstat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil
+	case err != nil:
+		return err
+	case !old.Mode().IsRegular():
+		return fmt.Errorf("%s is in the way, and is not a plain file: choose another folder with -d", path)
+	case !force:
+		return fmt.Errorf("%s exists: add --force to replace it, or choose another folder with -d", path)
+	}
+	return checkOutputs(source, path)
+}
+
+type diskPutFlags struct {
+	name, load, exec string
+	locked, force    bool
+}
+
+func newDiskPutCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "put IMAGE FILE...",
+		Short:   "Copy files into a disk: all of them, or none",
+		Example: "  vblank disk put game.ssd game.bin --name GAME --load 1900\n  vblank disk put game.ssd files/*",
+		Args:    arguments(2, math.MaxInt),
+	}
+	var f diskPutFlags
+	side := addSideFlag(cmd)
+	cmd.Flags().StringVar(&f.name, "name", "", "the name on the disk (default from FILE.inf, or else from FILE)")
+	cmd.Flags().StringVar(&f.load, "load", "", "the load `address`, in hexadecimal")
+	cmd.Flags().StringVar(&f.exec, "exec", "", "the execution `address`, in hexadecimal (default from FILE.inf, or else the load address)")
+	cmd.Flags().BoolVar(&f.locked, "locked", false, "lock the files")
+	cmd.Flags().BoolVar(&f.force, "force", false, "replace files of the same name, even locked ones")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		// A wildcard names the .inf files too.
+		paths := slices.DeleteFunc(slices.Clone(args[1:]), func(path string) bool {
+			return sniff.Ext(path) == "inf" && slices.Contains(args[1:], strings.TrimSuffix(path, filepath.Ext(path)))
+		})
+		if f.name != "" && len(paths) > 1 {
+			return fmt.Errorf("--name is for one file, not %d: put them one at a time", len(paths))
+		}
+		return f.put(cmd, args[0], *side, paths)
+	}
+	return cmd
+}
+
+func (f diskPutFlags) put(cmd *cobra.Command, target string, side int, paths []string) error {
+	image, err := openDisk(target, side)
+	if err != nil {
+		return err
+	}
+	if info, err := os.Stat(target); err == nil && info.Mode().Perm()&0o222 == 0 {
+		return fmt.Errorf("%s is read-only: make it writable, or work on a copy", target)
+	}
+	var report []byte
+	sources := map[string]string{}
+	for _, path := range paths {
+		data, err := readForDisk(path)
+		if err != nil {
+			return err
+		}
+		file, err := f.describe(cmd, path)
+		if err != nil {
+			return err
+		}
+		if file, err = image.Write(file, data, f.force); errors.Is(err, disk.ErrExists) {
+			err = fmt.Errorf("%w: add --force to replace it, or choose another --name", err)
+		}
+		if err != nil {
+			return fmt.Errorf("cannot put %s in %s: %w", path, target, err)
+		}
+		key := strings.ToUpper(file.Name)
+		if first, ok := sources[key]; ok {
+			return fmt.Errorf("%s and %s would both be %s: put one with --name", first, path, file.Name)
+		}
+		sources[key] = path
+		report = append(report, file.Inf()...)
+	}
+	if err := atomicfile.Write(target, image.sectors.Data); err != nil {
+		return err
+	}
+	_, err = cmd.OutOrStdout().Write(report)
+	return err
+}
+
+// describe makes a file's entry from the flags, its .inf file and its name, in
+// that order of precedence.
+func (f diskPutFlags) describe(cmd *cobra.Command, path string) (file disk.File, err error) {
+	file.Name = disk.NameFor(filepath.Base(path))
+	hasInf := false
+	for _, inf := range []string{path + ".inf", path + ".INF"} {
+		text, err := readForDisk(inf)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		if err != nil {
+			return file, err
+		}
+		if file, err = disk.ParseInf(text); err != nil {
+			return file, fmt.Errorf("%s: %w", inf, err)
+		}
+		hasInf = true
+		break
+	}
+	if cmd.Flags().Changed("name") {
+		file.Name = f.name
+	}
+	if cmd.Flags().Changed("locked") {
+		file.Locked = f.locked
+	}
+	if f.load != "" {
+		if file.Load, err = disk.ParseAddress(f.load); err != nil {
+			return file, fmt.Errorf("--load: %w", err)
+		}
+	}
+	if f.exec != "" {
+		if file.Exec, err = disk.ParseAddress(f.exec); err != nil {
+			return file, fmt.Errorf("--exec: %w", err)
+		}
+	} else if !hasInf {
+		file.Exec = file.Load
+	}
+	return file, nil
+}
