@@ -83,6 +83,8 @@ type Held struct {
 	// still to travel.
 	Paddles []Paddle
 	Mice    []Mouse
+	// Pads has the buttons of each pad, the first for pad 1.
+	Pads [][]string
 }
 
 // Controls is a machine that knows what is being held.

@@ -12,6 +12,9 @@ type Program struct {
 	// Name is used in errors, and its extension where the content is ambiguous.
 	Name string
 	File []byte
+	// Path, if set, is where the file lies as it is, for an [Adapter] to pass on. File is
+	// then empty for the image of a hard disk or CD.
+	Path string
 
 	// Listing is BASIC as text, for a machine that is a [Basic].
 	Listing string

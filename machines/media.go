@@ -8,7 +8,9 @@ type Medium struct {
 	Name string
 	// File is never changed: what the guest writes is kept apart. If it is empty, the
 	// medium is a blank one of the kind that Name's extension stands for.
-	File     []byte
+	File []byte
+	// Path is as in [Program].
+	Path     string
 	ReadOnly bool
 }
 

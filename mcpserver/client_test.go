@@ -11,6 +11,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -88,11 +89,8 @@ type answer struct {
 	Registers, Watch, Symbols    map[string]int
 	Warnings                     []string
 	Results                      []answer
-	Models                       []struct {
-		Name    string
-		Options []struct{ Name, Default string }
-	}
-	Errors []struct {
+	Models                       []listedModel
+	Errors                       []struct {
 		File, Message string
 		Line, Column  int
 	}
@@ -132,6 +130,17 @@ func (c *client) try(tool string, a args) answer {
 		got.images = append(got.images, picture)
 	}
 	return got
+}
+
+type listedModel struct {
+	Name    string
+	Adapter bool
+	Options []struct{ Name, Default string }
+}
+
+// nativeModels leaves out the adapters, which would reach for the user's own machines.
+func (c *client) nativeModels() []listedModel {
+	return slices.DeleteFunc(c.call("list_models", nil).Models, func(m listedModel) bool { return m.Adapter })
 }
 
 func (c *client) call(tool string, a args) answer {

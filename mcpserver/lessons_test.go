@@ -187,7 +187,7 @@ func TestLessonDamagedFilesAreRefused(t *testing.T) {
 
 // Waiting for the prompt worked only at boot.
 func TestLessonThePromptIsFoundAfterCommands(t *testing.T) {
-	for _, model := range connect(t).call("list_models", nil).Models {
+	for _, model := range connect(t).nativeModels() {
 		t.Run(model.Name, func(t *testing.T) {
 			m := connect(t).createOrSkip(model.Name)
 			for range 2 {
@@ -320,7 +320,7 @@ func TestLessonCancellingStopsARun(t *testing.T) {
 // Models that were advertised failed to start.
 func TestLessonEveryListedModelBoots(t *testing.T) {
 	c := connect(t)
-	models := c.call("list_models", nil).Models
+	models := c.nativeModels()
 	if len(models) < 5 {
 		t.Fatalf("the models are %v", models)
 	}

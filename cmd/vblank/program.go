@@ -30,7 +30,7 @@ type programFlags struct {
 
 func (f *programFlags) addFile(cmd *cobra.Command) {
 	var names []string
-	for _, m := range catalog.Models() {
+	for _, m := range append(catalog.Models(), catalog.Adapters()...) {
 		names = append(names, m.Name)
 	}
 	cmd.Flags().StringVar(&f.model, "model", "", "the machine: "+strings.Join(names, ", ")+" (default: worked out from FILE)")

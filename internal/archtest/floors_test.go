@@ -38,7 +38,7 @@ var chips = []string{"cpu6502", "cpu68k", "video/*", "audio/*", "internal/chips/
 // library link none of them and vblank stays one static binary.
 var reserved = map[string][]string{
 	"C":                                      nil,
-	"net/http":                               {"internal/reference", "testroms"},
+	"net/http":                               {"internal/reference", "testroms", "machines/remote/ultimate", "machines/remote/internal/standin"},
 	"github.com/ebitengine/purego":           {"cmd/vblank-libretro"},
 	"github.com/hajimehoshi/ebiten":          {"cmd/vblank-view"},
 	"github.com/modelcontextprotocol/go-sdk": {"mcpserver", "cmd/vblank"},

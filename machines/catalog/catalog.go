@@ -24,12 +24,15 @@ type Model struct {
 	Name        string
 	Description string
 	// CPU, Origin, Encoding and Dialect are as in [machines.Info].
-	CPU       string
-	Origin    uint32
-	Encoding  string
-	Dialect   string
-	Options   []Option
+	CPU      string
+	Origin   uint32
+	Encoding string
+	Dialect  string
+	Options  []Option
+	// Abilities are, for an adapter, the most that it can have.
 	Abilities []machines.Ability
+	// Adapter says that it makes a [machines.Adapter], by the user's settings.
+	Adapter bool
 
 	// aliases are other names, each with the defaults that it changes.
 	aliases map[string]Options
@@ -39,27 +42,32 @@ type Model struct {
 }
 
 // An Option is one way in which a model can be fitted. A value such as "1..253" stands
-// for every whole number between the two.
+// for every whole number between the two, and with no Values it takes a name.
 type Option struct {
 	Name        string   `json:"name"`
 	Description string   `json:"description"`
-	Values      []string `json:"values"`
+	Values      []string `json:"values,omitempty"`
 	Default     string   `json:"default"`
 }
 
-// Models lists every model, the default first.
+// Models lists the models that are emulated here, the default first.
 func Models() []Model {
 	return slices.Concat(c64Models(), bbcModels(), atomModels(), amigaModels(), bareModels())
 }
 
-// Lookup finds a model by its name, in either case. Under another emulator's name for
+// Adapters lists the models that reach other programs and devices.
+func Adapters() []Model {
+	return slices.Concat(viceModels(), ultimateModels(), amiberryModels(), bizhawkModels(), libretroModels())
+}
+
+// Lookup finds a model or an adapter by its name, in either case. Under another emulator's name for
 // it, such as "MasterADFS", its options have the defaults to match.
 func Lookup(name string) (Model, error) {
 	if name == "" {
 		name = Default
 	}
 	var names []string
-	for _, m := range Models() {
+	for _, m := range slices.Concat(Models(), Adapters()) {
 		if strings.EqualFold(m.Name, strings.TrimSpace(name)) {
 			return m, nil
 		}
@@ -74,7 +82,7 @@ func Lookup(name string) (Model, error) {
 		names = append(names, m.Name)
 	}
 	if slices.Contains(laterAmigas, strings.ToLower(name)) {
-		return Model{}, fmt.Errorf("the %s is not modelled, and needs Amiberry: the Amigas here have a 68000 and OCS or ECS, such as a500 and a600", name)
+		return Model{}, fmt.Errorf("the %s is not modelled, and needs Amiberry (model amiberry, with quickstart=%[1]s): the Amigas here have a 68000 and OCS or ECS, such as a500 and a600", name)
 	}
 	return Model{}, fmt.Errorf("there is no model %q: choose from %s", name, strings.Join(names, ", "))
 }
@@ -162,6 +170,9 @@ func (m Model) complete(options Options) (Options, error) {
 }
 
 func (o Option) match(value string) (string, bool) {
+	if len(o.Values) == 0 {
+		return strings.TrimSpace(value), true
+	}
 	value = strings.ToLower(strings.TrimSpace(value))
 	var lowest, highest int
 	if _, err := fmt.Sscanf(o.Values[0], "%d..%d", &lowest, &highest); err == nil {

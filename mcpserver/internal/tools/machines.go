@@ -104,16 +104,17 @@ type model struct {
 	Options     []catalog.Option   `json:"options"`
 	Abilities   []machines.Ability `json:"abilities"`
 	MissingROMs []string           `json:"missing_roms,omitempty"`
+	Adapter     bool               `json:"adapter,omitempty"`
 }
 
 func listModels(*call, struct{}) (modelList, error) {
 	var list modelList
-	for _, m := range catalog.Models() {
+	for _, m := range slices.Concat(catalog.Models(), catalog.Adapters()) {
 		options, defaults := slices.Clone(m.Options), catalog.AutoFirmware(m.Name, nil)
 		for i, o := range options {
 			options[i].Default = cmp.Or(defaults[o.Name], o.Default)
 		}
-		list.Models = append(list.Models, model{m.Name, m.Description, options, m.Abilities, m.MissingROMs()})
+		list.Models = append(list.Models, model{m.Name, m.Description, options, m.Abilities, m.MissingROMs(), m.Adapter})
 	}
 	return list, nil
 }

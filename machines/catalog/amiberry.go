@@ -1,0 +1,3 @@
+package catalog
+
+func amiberryModels() []Model { return nil }

@@ -1,0 +1,3 @@
+package catalog
+
+func bizhawkModels() []Model { return nil }

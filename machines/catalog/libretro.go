@@ -1,0 +1,3 @@
+package catalog
+
+func libretroModels() []Model { return nil }

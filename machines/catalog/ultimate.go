@@ -1,0 +1,3 @@
+package catalog
+
+func ultimateModels() []Model { return nil }

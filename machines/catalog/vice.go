@@ -1,0 +1,3 @@
+package catalog
+
+func viceModels() []Model { return nil }
