@@ -22,7 +22,7 @@ var floors = []struct {
 	floor    int
 	patterns []string
 }{
-	{7, []string{"cmd", "examples"}},
+	{7, []string{"cmd", "examples", "machines/remote/libretro/internal/testrom"}},
 	{6, []string{"mcpserver", "machines/machinetest", "internal/library"}},
 	{5, []string{"machines/session", "machines/catalog"}},
 	{4, []string{"machines/*"}},
