@@ -1,223 +1,192 @@
 // Package conformance holds any machine to the contracts in package machines.
 //
-// Each check runs on a new machine, and only if that claims the abilities it needs.
+// Each check runs on a new machine, and only if that has what the check needs. The log
+// lists the others.
 package conformance
 
 import (
-	"errors"
 	"slices"
+	"strings"
 	"testing"
 
-	"github.com/vblank-emu/vblank/internal/roms"
 	"github.com/vblank-emu/vblank/machines"
 )
 
-// Run runs every check on machines from build, whose exit ports must be off.
-func Run(t *testing.T, build func() (machines.Machine, error)) {
-	running := []machines.Ability{machines.CanPrompt, machines.CanClock, machines.CanLoad, machines.CanMemory, machines.CanRegisters, machines.CanHash}
-	with := func(more ...machines.Ability) []machines.Ability { return slices.Concat(running, more) }
-	source := &source{build: build}
-	first := newSubject(t, source)
-	info := first.Info()
-	if info.Can(machines.CanSnapshot) && info.Can(machines.CanHash) && info.Can(machines.CanPrompt) {
-		source.newHash = first.hash()
-		first.runToPrompt()
-		source.booted = first.snapshots().Snapshot(true)
-	}
-	for _, check := range []struct {
-		name  string
-		needs []machines.Ability
-		run   func(subject)
-	}{
+// An Option tells the suite something that a machine's Info does not.
+type Option func(*source)
+
+// Scratch names 16 bytes of RAM that the guest leaves alone. Without it they are those at
+// Info.Origin, and if that is zero no check writes to memory.
+func Scratch(space string, address uint32) Option {
+	return func(s *source) { s.scratch = &place{space, address} }
+}
+
+// OneAtATime says that a machine must be closed before the next is built.
+func OneAtATime() Option { return func(s *source) { s.single = true } }
+
+// RunsByItself says that the machine goes on between calls. That is taken for granted of
+// a [machines.Live] that is running once it has connected.
+func RunsByItself() Option { return func(s *source) { s.restless = true } }
+
+// Except leaves out a check that the other side makes impossible, and logs why.
+func Except(check, why string) Option { return func(s *source) { s.excepted[check] = why } }
+
+// A need is an ability, or one of these.
+type need = machines.Ability
+
+const (
+	adapter need = "a connection"
+	counts  need = "a count of frames"
+	scratch need = "scratch RAM"
+	samples need = "the sample program" // which is loaded at the prompt, and seen in memory
+	stops   need = "stops at addresses"
+	still   need = "to stand still"
+	twins   need = "a second machine"
+)
+
+type check struct {
+	name  string
+	needs []need
+	run   func(subject)
+}
+
+func checks() []check {
+	needs := func(n ...need) []need { return n }
+	stopping := func(more ...need) []need { return append(more, samples, stops, still) }
+	exact := func(more ...need) []need { return append(stopping(more...), machines.CanClock, machines.CanHash) }
+	return []check{
 		{"InfoIsTrue", nil, infoIsTrue},
-		{"PromptAtOnce", running, promptAtOnce},
-		{"PromptAfterEachProgram", running, promptAfterEachProgram},
-		{"LengthsAreExact", running, lengthsAreExact},
-		{"PiecesEqualOneRun", running, piecesEqualOneRun},
-		{"StopsAtAddresses", running, stopsAtAddresses},
-		{"Cancels", running, cancels},
-		{"HaltsAndIsFreed", running, haltsAndIsFreed},
-		{"ResetKeepsCounting", running, resetKeepsCounting},
-		{"SurvivesJunk", running, survivesJunk},
-		{"MachinesShareNothing", running, machinesShareNothing},
-		{"LookingChangesNothing", running, lookingChangesNothing},
-		{"RefusalsChangeNothing", running, refusalsChangeNothing},
-		{"WritesAreInForce", running, writesAreInForce},
-		{"LoadDoesNotRun", running, loadDoesNotRun},
-		{"FramesAreOwnedAndEqual", with(machines.CanPicture), framesAreOwnedAndEqual},
-		{"TypesAndCancels", with(machines.CanKeyboard, machines.CanScreenText), typesAndCancels},
-		{"KeysAreKnown", with(machines.CanKeyboard), keysAreKnown},
-		{"KeysHavePlaces", with(machines.CanKeyboard, machines.CanKeyMatrix), keysHavePlaces},
-		{"PrintingIsLogged", with(machines.CanKeyboard, machines.CanPrintLog), printingIsLogged},
-		{"BanksHaveNames", running, banksHaveNames},
-		{"BeamFollowsTime", with(machines.CanBeam), beamFollowsTime},
-		{"DrivesTakeAndGiveMedia", with(machines.CanDrives), drivesTakeAndGiveMedia},
-		{"BadMediaAreRefused", with(machines.CanDrives), badMediaAreRefused},
-		{"MediaAreInSnapshots", with(machines.CanDrives, machines.CanSnapshot), mediaAreInSnapshots},
-		{"BlankDisksDoNotBoot", with(machines.CanDrives, machines.CanBoot), blankDisksDoNotBoot},
-		{"RecordsInTime", with(machines.CanAudio), recordsInTime},
-		{"WatchesSeeEachAccessOnce", with(machines.CanDebug), watchesSeeEachAccessOnce},
-		{"BadWatchesAreRefused", with(machines.CanDebug), badWatchesAreRefused},
-		{"StepsAccountForAllTime", with(machines.CanDebug), stepsAccountForAllTime},
-		{"CallsComeBack", with(machines.CanDebug), callsComeBack},
-		{"CopiesRunOnAlike", with(machines.CanSnapshot), copiesRunOnAlike},
-		{"DamagedSnapshotsAreRefused", with(machines.CanSnapshot), damagedSnapshotsAreRefused},
-		{"WatchesAreNotInSnapshots", with(machines.CanDebug, machines.CanSnapshot), watchesAreNotInSnapshots},
-	} {
-		if !slices.ContainsFunc(check.needs, func(a machines.Ability) bool { return !info.Can(a) }) {
+		{"UnclaimedIsUnsupported", nil, unclaimedIsUnsupported},
+		{"ClosesTwice", nil, closesTwice},
+		{"ConnectsTwice", needs(adapter), connectsTwice},
+		{"RunsForFrames", nil, runsForFrames},
+		{"Cancels", nil, cancels},
+		{"CancellingLeavesNoTrace", exact(twins), cancellingLeavesNoTrace},
+		{"ResetKeepsCounting", nil, resetKeepsCounting},
+		{"PromptAtOnce", needs(machines.CanPrompt), promptAtOnce},
+		{"PromptAfterEachProgram", needs(samples), promptAfterEachProgram},
+		{"LengthsAreExact", stopping(machines.CanClock), lengthsAreExact},
+		{"PiecesEqualOneRun", exact(twins), piecesEqualOneRun},
+		{"StopsAtAddresses", stopping(), stopsAtAddresses},
+		{"HaltsAndIsFreed", stopping(), haltsAndIsFreed},
+		{"SurvivesJunk", exact(), survivesJunk},
+		{"MachinesShareNothing", exact(twins), machinesShareNothing},
+		{"MachinesShareNoMemory", needs(scratch, twins), machinesShareNoMemory},
+		{"LookingChangesNothing", needs(still), lookingChangesNothing},
+		{"LookingLeavesNoTrace", exact(twins), lookingLeavesNoTrace},
+		{"SpacesCanBeRead", needs(machines.CanMemory), spacesCanBeRead},
+		{"MemoryHoldsWrites", needs(scratch), memoryHoldsWrites},
+		{"BadAddressesAreRefused", needs(machines.CanMemory), badAddressesAreRefused},
+		{"RegistersHaveNames", needs(machines.CanRegisters), registersHaveNames},
+		{"BadRegistersAreRefused", needs(machines.CanRegisters), badRegistersAreRefused},
+		{"WritesAreInForce", stopping(), writesAreInForce},
+		{"LoadDoesNotRun", needs(samples), loadDoesNotRun},
+		{"BadProgramsAreRefused", needs(machines.CanLoad), badProgramsAreRefused},
+		{"BanksHaveNames", exact(), banksHaveNames},
+		{"FramesAreOwned", needs(machines.CanPicture), framesAreOwned},
+		{"FramesAreEqual", exact(machines.CanPicture, twins), framesAreEqual},
+		{"BeamFollowsTime", stopping(machines.CanBeam, machines.CanClock), beamFollowsTime},
+		{"Types", needs(machines.CanKeyboard), types},
+		{"TypingIsCutShort", exact(machines.CanKeyboard, machines.CanScreenText), typingIsCutShort},
+		{"BadTextIsRefused", needs(machines.CanKeyboard), badTextIsRefused},
+		{"KeysAreKnown", needs(machines.CanKeyboard), keysAreKnown},
+		{"KeysHavePlaces", needs(machines.CanKeyboard, machines.CanKeyMatrix), keysHavePlaces},
+		{"PrintingIsLogged", needs(machines.CanKeyboard, machines.CanPrintLog, machines.CanPrompt, machines.CanClock), printingIsLogged},
+		{"JoysticksAreHeld", needs(machines.CanJoystick), joysticksAreHeld},
+		{"PadsAreHeld", needs(machines.CanPads), padsAreHeld},
+		{"DrivesAreListed", needs(machines.CanDrives), drivesAreListed},
+		{"DrivesTakeAndGiveMedia", exact(machines.CanDrives), drivesTakeAndGiveMedia},
+		{"BadMediaAreRefused", exact(machines.CanDrives), badMediaAreRefused},
+		{"MediaAreInSnapshots", exact(machines.CanDrives, machines.CanSnapshot, twins), mediaAreInSnapshots},
+		{"BlankDisksDoNotBoot", exact(machines.CanDrives, machines.CanBoot), blankDisksDoNotBoot},
+		{"Records", needs(machines.CanAudio), records},
+		{"RecordsInTime", exact(machines.CanAudio, twins), recordsInTime},
+		{"WatchesStop", stopping(machines.CanDebug), watchesStop},
+		{"WatchesSeeEachAccessOnce", exact(machines.CanDebug), watchesSeeEachAccessOnce},
+		{"BadWatchesAreRefused", needs(machines.CanDebug), badWatchesAreRefused},
+		{"StepsJoinUp", needs(machines.CanDebug, machines.CanRegisters, still), stepsJoinUp},
+		{"StepsAccountForAllTime", exact(machines.CanDebug, twins), stepsAccountForAllTime},
+		{"CallsComeBack", stopping(machines.CanDebug), callsComeBack},
+		{"CopiesRunOnAlike", needs(machines.CanSnapshot, counts, still), copiesRunOnAlike},
+		{"DamagedSnapshotsAreRefused", needs(machines.CanSnapshot), damagedSnapshotsAreRefused},
+		{"WatchesAreNotInSnapshots", stopping(machines.CanDebug, machines.CanSnapshot, twins), watchesAreNotInSnapshots},
+		{"StatesComeBack", needs(machines.CanSave), statesComeBack},
+		{"RunsLive", needs(machines.CanLive), runsLive},
+		{"OperationsAreDescribed", needs(machines.CanOperate), operationsAreDescribed},
+		{"BadOperationsAreRefused", needs(machines.CanOperate), badOperationsAreRefused},
+		{"OperationsOnlyLook", needs(machines.CanOperate), operationsOnlyLook},
+	}
+}
+
+// Run runs every check on machines from build, whose exit ports must be off. An adapter
+// is connected first. A console must come with a game that runs.
+func Run(t *testing.T, build func() (machines.Machine, error), options ...Option) {
+	source := &source{build: build, excepted: map[string]string{}}
+	for _, option := range options {
+		option(source)
+	}
+	source.survey(t)
+	var left []string
+	for _, check := range checks() {
+		why, excepted := source.excepted[check.name]
+		delete(source.excepted, check.name)
+		if i := slices.IndexFunc(check.needs, func(n need) bool { return !source.has[n] }); i >= 0 {
+			left = append(left, check.name+" needs "+string(check.needs[i]))
+		} else if excepted {
+			left = append(left, check.name+": "+why)
+		} else {
 			t.Run(check.name, func(t *testing.T) { check.run(newSubject(t, source)) })
 		}
+	}
+	for name := range source.excepted {
+		t.Errorf("there is no check %q to leave out", name)
+	}
+	if left != nil {
+		t.Logf("%d checks did not apply:\n%s", len(left), strings.Join(left, "\n"))
 	}
 }
 
 // A source makes the machines of one model.
 type source struct {
-	build func() (machines.Machine, error)
+	build            func() (machines.Machine, error)
+	scratch          *place
+	single, restless bool
+	excepted         map[string]string
+	has              map[need]bool
 	// booted is the first machine at its prompt, which saves the others the wait.
 	booted  machines.Snapshot
 	newHash string // of one that has yet to run
 }
 
-// A subject is a machine under test, with shorthands that fail the test on an error.
-type subject struct {
-	*testing.T
-	machines.Machine
-	source *source
+type place struct {
+	space   string
+	address uint32
 }
 
-func newSubject(t *testing.T, source *source) subject {
-	m, err := source.build()
-	if errors.Is(err, roms.ErrMissing) {
-		t.Skip(err)
+// survey learns from a first machine what they all have.
+func (s *source) survey(t *testing.T) {
+	m := newSubject(t, s)
+	info, has := m.Info(), map[need]bool{}
+	for _, ability := range info.Abilities {
+		has[ability] = true
 	}
-	if err != nil {
-		t.Fatal(err)
+	if s.scratch == nil && info.Origin != 0 {
+		s.scratch = &place{address: info.Origin}
 	}
-	t.Cleanup(func() {
-		if err := m.Close(); err != nil {
-			t.Error(err)
-		}
-	})
-	return subject{t, m, source}
-}
-
-func (m subject) twin() subject { return newSubject(m.T, m.source) }
-
-func (m subject) must(err error) {
-	m.Helper()
-	if err != nil {
-		m.Fatal(err)
+	live, _ := m.Machine.(machines.Live)
+	_, known := sampleFor(info)
+	has[adapter] = implements[machines.Adapter](m.Machine)
+	has[counts] = has[machines.CanClock] || has[machines.CanCountFrames]
+	has[scratch] = has[machines.CanMemory] && s.scratch != nil
+	has[samples] = known && has[machines.CanPrompt] && has[machines.CanLoad] && has[machines.CanMemory]
+	has[stops] = has[machines.CanRegisters] && (has[machines.CanDebug] || has[machines.CanClock])
+	has[still] = !s.restless && (live == nil || !live.Running())
+	has[twins] = !s.single
+	s.has = has
+	if m.can(machines.CanSnapshot, machines.CanHash, machines.CanPrompt) {
+		s.newHash = m.hash()
+		m.runToPrompt()
+		s.booted = m.snapshots().Snapshot(true)
 	}
-}
-
-// run runs to a limit, and checks why the run ended.
-func (m subject) run(limit machines.Limit, want machines.Reason) machines.Stop {
-	m.Helper()
-	stop, err := m.Machine.Run(m.Context(), limit)
-	m.must(err)
-	if stop.Reason != want {
-		m.Fatalf("Run(%+v) stopped with %q, want %q", limit, stop.Reason, want)
-	}
-	return stop
-}
-
-func (m subject) runToPrompt() machines.Stop {
-	m.Helper()
-	return m.run(machines.Limit{Idle: true, Frames: int64(10 * m.Info().FrameRate)}, machines.Prompt)
-}
-
-// toPrompt is runToPrompt, but takes a new machine there by a snapshot if there is one.
-func (m subject) toPrompt() machines.Stop {
-	m.Helper()
-	if m.source.booted == nil || m.hash() != m.source.newHash {
-		return m.runToPrompt()
-	}
-	m.must(m.snapshots().Restore(m.source.booted))
-	return machines.Stop{Reason: machines.Prompt}
-}
-
-func (m subject) now() machines.Time { return m.Machine.(machines.Clock).Now() }
-func (m subject) hash() string       { return m.Machine.(machines.Hasher).StateHash() }
-
-func (m subject) register(name string) uint32 {
-	regs, err := m.Machine.(machines.Processor).Registers(m.Context())
-	m.must(err)
-	return regs.Get(name)
-}
-
-func (m subject) jump(pc uint32) {
-	m.must(m.Machine.(machines.Processor).SetRegisters(m.Context(), machines.Registers{{Name: "pc", Value: pc}}))
-}
-
-func (m subject) peek(address uint32) byte {
-	var b [1]byte
-	_, err := m.Machine.(machines.Memory).ReadMemory(m.Context(), "", address, b[:])
-	m.must(err)
-	return b[0]
-}
-
-func (m subject) program(entry uint32) machines.Program {
-	return machines.Program{Name: "sample", Entry: entry, Segments: []machines.Segment{{Address: m.Info().Origin, Data: m.sample().code}}}
-}
-
-func (m subject) start(entry uint32) {
-	m.Helper()
-	_, err := m.Machine.(machines.Loader).Start(m.Context(), m.program(entry))
-	m.must(err)
-}
-
-// busy leaves the machine in the sample's endless loop.
-func (m subject) busy() subject {
-	m.Helper()
-	m.toPrompt()
-	m.start(m.sample().loops)
-	m.run(machines.Limit{Addresses: []uint32{m.sample().again}, Frames: 500}, machines.Address)
-	return m
-}
-
-func implements[T any](m machines.Machine) bool {
-	_, ok := m.(T)
-	return ok
-}
-
-func infoIsTrue(m subject) {
-	info := m.Info()
-	if info.Model == "" || info.CPU == "" || info.ClockRate <= 0 || info.FrameRate <= 0 {
-		m.Errorf("Info has gaps: %+v", info)
-	}
-	for ability, has := range map[machines.Ability]bool{
-		machines.CanClock:      implements[machines.Clock](m.Machine),
-		machines.CanMemory:     implements[machines.Memory](m.Machine),
-		machines.CanRegisters:  implements[machines.Processor](m.Machine),
-		machines.CanLoad:       implements[machines.Loader](m.Machine),
-		machines.CanBasic:      implements[machines.Basic](m.Machine),
-		machines.CanKeyboard:   implements[machines.Keyboard](m.Machine),
-		machines.CanJoystick:   implements[machines.Joysticks](m.Machine),
-		machines.CanScreenText: implements[machines.TextScreen](m.Machine),
-		machines.CanKeyMatrix:  implements[machines.KeyMatrix](m.Machine),
-		machines.CanKeyBuffer:  implements[machines.KeyBuffer](m.Machine),
-		machines.CanControls:   implements[machines.Controls](m.Machine),
-		machines.CanPaddles:    implements[machines.Paddles](m.Machine),
-		machines.CanMouse:      implements[machines.Mice](m.Machine),
-		machines.CanPrintLog:   implements[machines.PrintLog](m.Machine),
-		machines.CanProcessors: implements[machines.Multiprocessor](m.Machine),
-		machines.CanPaging:     implements[machines.Pager](m.Machine),
-		machines.CanDrives:     implements[machines.Drives](m.Machine),
-		machines.CanBoot:       implements[machines.Booter](m.Machine),
-		machines.CanAudio:      implements[machines.Speaker](m.Machine),
-		machines.CanSoundLog:   implements[machines.SoundLog](m.Machine),
-		machines.CanChips:      implements[machines.Chipset](m.Machine),
-		machines.CanBeam:       implements[machines.Raster](m.Machine),
-		machines.CanSystem:     implements[machines.System](m.Machine),
-		machines.CanDebug:      implements[machines.Debugger](m.Machine),
-		machines.CanSnapshot:   implements[machines.Snapshotter](m.Machine),
-		machines.CanHash:       implements[machines.Hasher](m.Machine),
-	} {
-		if info.Can(ability) && !has {
-			m.Errorf("it claims %q without the interface", ability)
-		}
-	}
-	if _, err := m.Frame(m.Context()); info.Can(machines.CanPicture) == errors.Is(err, errors.ErrUnsupported) {
-		m.Errorf("Frame gives the error %v, but the abilities are %v", err, info.Abilities)
-	}
+	m.must(m.Close())
 }

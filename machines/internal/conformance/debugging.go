@@ -18,12 +18,44 @@ func at(access machines.Access, address uint32) machines.Watch {
 // observe runs to the first step that is reported.
 func (m subject) observe(everyStep bool) (seen machines.Step) {
 	m.Helper()
-	m.run(machines.Limit{Frames: 5, EveryStep: everyStep, Observe: func(step *machines.Step) bool {
+	m.run(machines.Limit{Frames: m.soon(), EveryStep: everyStep, Observe: func(step *machines.Step) bool {
 		seen = *step
 		seen.Hits = slices.Clone(step.Hits)
 		return true
 	}}, machines.Observed)
 	return seen
+}
+
+func watchesStop(m subject) {
+	m.busy()
+	s := m.sample()
+	for _, c := range []struct {
+		watch machines.Watch
+		next  uint32
+	}{{at(machines.Execute, s.loops), s.loops}, {at(machines.Write, s.counter), s.again}, {at(machines.Read, s.counter), s.again}} {
+		m.watch(at(machines.Execute, s.halts), c.watch)
+		for range 2 { // the second run starts where the first stopped
+			step := m.observe(false)
+			if len(step.Hits) == 0 || step.Hits[0].Watch != 1 || step.Hits[0].Address != c.watch.First || step.Next != c.next || m.register("pc") != c.next {
+				m.Fatalf("%+v gave %+v, at $%X", c.watch, step, m.register("pc"))
+			}
+		}
+	}
+	seen := 0
+	m.run(machines.Limit{Frames: m.soon(), Observe: func(*machines.Step) bool { seen++; return seen == 3 }}, machines.Observed)
+	m.watch()
+	m.run(machines.Limit{Frames: 1, Observe: func(*machines.Step) bool { return true }}, machines.Frames)
+}
+
+func stepsJoinUp(m subject) {
+	pc := m.busy().register("pc")
+	for range 6 {
+		step := m.observe(true)
+		if now := m.register("pc"); step.PC != pc || step.Next != now {
+			m.Fatalf("from $%X to $%X came the step %+v", pc, now, step)
+		}
+		pc = step.Next
+	}
 }
 
 func watchesSeeEachAccessOnce(m subject) {
@@ -61,8 +93,10 @@ func watchesSeeEachAccessOnce(m subject) {
 
 func badWatchesAreRefused(m subject) {
 	m.busy()
-	counter := m.sample().counter
-	m.watch(at(machines.Write, counter))
+	counter, runs := m.sample().counter, m.can(samples, stops, still)
+	if runs {
+		m.watch(at(machines.Write, counter))
+	}
 	for _, bad := range []machines.Watch{
 		{Access: "smell"},
 		{Access: machines.Read, First: 2, Last: 1},
@@ -73,7 +107,10 @@ func badWatchesAreRefused(m subject) {
 			m.Errorf("%+v was accepted", bad)
 		}
 	}
-	if step := m.observe(false); step.Hits[0].Address != counter {
+	if !runs {
+		return
+	}
+	if step := m.observe(false); len(step.Hits) == 0 || step.Hits[0].Address != counter {
 		m.Errorf("after the refusals, the watch gave %+v", step)
 	}
 }
@@ -101,13 +138,15 @@ func callsComeBack(m subject) {
 	m.busy()
 	s, before := m.sample(), m.now()
 	count := m.peek(s.counter)
-	m.must(m.Machine.(machines.Debugger).Call(m.Context(), s.returns))
+	if !m.may(m.Machine.(machines.Debugger).Call(m.Context(), s.returns)) {
+		return
+	}
 	if m.now() != before || m.register("pc") != s.returns {
 		m.Fatalf("the call went to $%X at %v, want $%X at %v", m.register("pc"), m.now(), s.returns, before)
 	}
 	step := m.observe(true)
 	depth := step.StartDepth
-	for step.Depth >= depth && m.now().Frames < before.Frames+5 {
+	for i := 0; step.Depth >= depth && i < 20_000; i++ { // an interrupt may come between
 		step = m.observe(true)
 	}
 	if step.Flow != machines.Returns || step.Next != s.again || m.peek(s.counter) != count+1 {

@@ -2,128 +2,65 @@ package conformance
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"image"
-	"slices"
-	"strings"
 
 	"github.com/vblank-emu/vblank/machines"
 )
 
+// look uses every method that only looks. Of an adapter's large spaces it reads the start.
+func (m subject) look() {
+	if m.can(machines.CanMemory) {
+		for _, space := range m.memory().Spaces() {
+			if m.can(adapter) {
+				space.Size = min(space.Size, 256)
+			}
+			bank, err := m.memory().ReadMemory(m.Context(), space.Name, 0, make([]byte, space.Size))
+			if err != nil || bank == "" {
+				m.Errorf("reading %s gave the bank %q and the error %v", space.Name, bank, err)
+			}
+		}
+	}
+	if m.can(machines.CanRegisters) {
+		m.registers()
+	}
+	if m.can(machines.CanPicture) {
+		m.picture()
+	}
+	if m.can(machines.CanScreenText) {
+		m.screenText()
+	}
+}
+
 func lookingChangesNothing(m subject) {
+	before := m.busy().hash()
+	if m.look(); m.hash() != before {
+		m.Errorf("looking changed the machine from %s to %s", before, m.hash())
+	}
+}
+
+func lookingLeavesNoTrace(m subject) {
 	unseen := m.twin().busy()
 	m.busy()
-	ctx, memory := m.Context(), m.Machine.(machines.Memory)
 	for range 3 {
 		m.run(machines.Limit{Cycles: 23456}, machines.Cycles)
 		unseen.run(machines.Limit{Cycles: 23456}, machines.Cycles)
-		before := m.hash()
-		for _, space := range memory.Spaces() {
-			bank, err := memory.ReadMemory(ctx, space.Name, 0, make([]byte, space.Size))
-			if err != nil || bank == "" {
-				m.Errorf("reading all of %s gave the bank %q and the error %v", space.Name, bank, err)
-			}
+		if m.look(); m.hash() != unseen.hash() {
+			m.Fatal("a machine that was looked at differs from one that was not")
 		}
-		m.register("pc")
-		if m.Info().Can(machines.CanPicture) {
-			m.picture()
-		}
-		if m.Info().Can(machines.CanScreenText) {
-			m.screenText()
-		}
-		if m.hash() != before {
-			m.Fatal("looking changed the hash")
-		}
-	}
-	if m.hash() != unseen.hash() {
-		m.Error("a machine that was looked at ran differently")
 	}
 }
 
-func refusalsChangeNothing(m subject) {
-	m.busy()
-	ctx, before := m.Context(), m.hash()
-	refused := func(what string, err error) {
-		if err == nil {
-			m.Errorf("%s was accepted", what)
-		}
-		if m.hash() != before {
-			m.Fatalf("%s changed the machine", what)
-		}
-	}
-	memory, junk := m.Machine.(machines.Memory), []byte{0x12, 0x34, 0x56}
-	for _, space := range append(memory.Spaces(), machines.Space{Name: "nowhere", Size: 2}) {
-		for _, address := range []uint32{space.Size - 2, 1<<32 - 1} {
-			_, err := memory.ReadMemory(ctx, space.Name, address, make([]byte, 3))
-			refused("a read past the end of "+space.Name, err)
-			refused("a write past the end of "+space.Name, memory.WriteMemory(ctx, space.Name, address, junk))
-		}
-	}
-	cpu, good := m.Machine.(machines.Processor), machines.Register{Name: "pc", Value: m.sample().halts}
-	refused("an unknown register", cpu.SetRegisters(ctx, machines.Registers{good, {Name: "q"}}))
-	refused("a value that is too large", cpu.SetRegisters(ctx, machines.Registers{good, {Name: m.sample().narrow, Value: 1 << 16}}))
-
-	loader, end := m.Machine.(machines.Loader), memory.Spaces()[0].Size
-	origin := m.Info().Origin
-	for what, p := range map[string]machines.Program{
-		"an empty program":    {Name: "bad.prg", File: []byte{}},
-		"a cut file":          {Name: "bad.prg", File: []byte{1}},
-		"a file past the end": {Name: "bad.prg", File: []byte{0xFF, 0xFF, 1, 2}},
-		"code past the end":   {Name: "bad.prg", Entry: origin, Segments: []machines.Segment{{Address: origin, Data: junk}, {Address: end - 2, Data: junk}}},
-		"code far past it":    {Name: "bad.prg", Entry: origin, Segments: []machines.Segment{{Address: 1<<32 - 1, Data: junk}}},
-	} {
-		_, err := loader.Load(ctx, p)
-		refused("loading "+what, err)
-		_, err = loader.Start(ctx, p)
-		refused("starting "+what, err)
-		if err != nil && !strings.Contains(err.Error(), p.Name) {
-			m.Errorf("the error for %s does not name the file: %v", what, err)
-		}
-	}
-	if m.Info().Can(machines.CanKeyboard) {
-		keyboard := m.Machine.(machines.Keyboard)
-		refused("an unknown key", keyboard.SetKey(ctx, "no such key", true))
-		err := keyboard.Type(ctx, "ab\u2603")
-		refused("text that cannot be typed", err)
-		if keyboard.Untyped() != "" || err != nil && !strings.Contains(err.Error(), "\u2603") {
-			m.Errorf("the refusal %q must name the character and queue nothing, but %q is queued", err, keyboard.Untyped())
-		}
-	}
-	if m.Info().Can(machines.CanJoystick) {
-		refused("an unknown port", m.Machine.(machines.Joysticks).SetJoystick(ctx, 99, machines.Fire))
-	}
-}
-
-func writesAreInForce(m subject) {
-	m.busy()
-	s := m.sample()
-	m.must(m.Machine.(machines.Memory).WriteMemory(m.Context(), "", s.counter, []byte{41}))
-	m.jump(s.returns)
-	m.run(machines.Limit{Addresses: []uint32{s.counted, s.again}, Frames: 5}, machines.Address)
-	if pc, count := m.register("pc"), m.peek(s.counter); pc != s.counted || count != 42 {
-		m.Errorf("ran to $%X and counted to %d, want $%X and 42", pc, count, s.counted)
-	}
-}
-
-func loadDoesNotRun(m subject) {
-	m.toPrompt()
-	s, origin := m.sample(), m.Info().Origin
-	loaded, err := m.Machine.(machines.Loader).Load(m.Context(), m.program(s.loops))
-	m.must(err)
-	if loaded.Address != origin || loaded.End != origin+uint32(len(s.code)) || loaded.Entry != s.loops || loaded.Format == "" {
-		m.Errorf("Load says %+v", loaded)
-	}
-	m.run(machines.Limit{Frames: 10}, machines.Frames)
-	if m.toPrompt(); m.peek(origin) != s.code[0] || m.peek(s.counter) != 0 {
-		m.Error("the program must be in place, and not have run")
-	}
+// standing reports whether the machine runs only when asked, just now.
+func (m subject) standing() bool {
+	live, ok := m.Machine.(machines.Live)
+	return m.can(still) && !(ok && live.Running())
 }
 
 func (m subject) picture() []byte {
 	frame, err := m.Frame(m.Context())
 	m.must(err)
-	if frame.Bounds().Empty() || frame.PixelAspect <= 0 || frame.Number != m.now().Frames {
+	if frame.Bounds().Empty() || frame.PixelAspect <= 0 || m.can(counts) && m.standing() && frame.Number != m.now().Frames {
 		m.Errorf("frame %d of %d has the bounds %v and the aspect %v", frame.Number, m.now().Frames, frame.Bounds(), frame.PixelAspect)
 	}
 	// The picture is the caller's to spoil.
@@ -147,7 +84,27 @@ func (m subject) screenText() string {
 	return text
 }
 
-func framesAreOwnedAndEqual(m subject) {
+func framesAreOwned(m subject) {
+	m.ready()
+	m.runFrames(2)
+	kept, err := m.Frame(m.Context())
+	m.must(err)
+	encode := func() []byte {
+		var file bytes.Buffer
+		m.must(kept.WritePNG(&file))
+		return file.Bytes()
+	}
+	was, first := encode(), m.picture()
+	if second := m.picture(); m.can(still) && !bytes.Equal(first, second) {
+		m.Error("changing a frame changed the next")
+	}
+	m.runFrames(1)
+	if m.picture(); !bytes.Equal(encode(), was) {
+		m.Error("a frame changed after it was handed over")
+	}
+}
+
+func framesAreEqual(m subject) {
 	eager := m.twin()
 	m.toPrompt()
 	eager.toPrompt()
@@ -164,114 +121,31 @@ func framesAreOwnedAndEqual(m subject) {
 	}
 }
 
-func typesAndCancels(m subject) {
-	m.toPrompt()
-	keyboard, console := m.Machine.(machines.Keyboard), m.screenText() != "" // without one, nothing echoes
-	m.must(keyboard.Type(m.Context(), "1100+2"))
-	if got := keyboard.Untyped(); got != "1100+2" {
-		m.Errorf("%q is queued", got)
-	}
-	m.toPrompt()
-	m.run(machines.Limit{Frames: 5}, machines.Frames)
-	if !console && keyboard.Untyped() == "" {
-		return
-	}
-	if screen := m.screenText(); keyboard.Untyped() != "" || !strings.Contains(screen, "1100+2") {
-		m.Fatalf("%q is untyped, and the screen shows:\n%s", keyboard.Untyped(), screen)
-	}
-
-	// Cut short while a shifted key is down, which must not stay down.
-	const shifted = "%%%%%%%%"
-	m.must(keyboard.Type(m.Context(), shifted))
-	for i := 0; keyboard.Untyped() == shifted && i < 100; i++ {
-		m.run(machines.Limit{Frames: 1}, machines.Frames)
-	}
-	keyboard.CancelTyping()
-	m.run(machines.Limit{Frames: 5}, machines.Frames)
-	m.must(keyboard.Type(m.Context(), "567"))
-	m.toPrompt()
-	m.run(machines.Limit{Frames: 5}, machines.Frames)
-	if screen := m.screenText(); !strings.Contains(screen, "567") || strings.Contains(screen, "%%%") {
-		m.Errorf("after typing was cancelled the screen shows:\n%s", screen)
-	}
-}
-
-func keysAreKnown(m subject) {
-	keyboard := m.Machine.(machines.Keyboard)
-	if len(keyboard.Keys()) == 0 {
-		m.Fatal("there are no keys")
-	}
-	for _, key := range keyboard.Keys() {
-		m.must(keyboard.SetKey(m.Context(), strings.ToLower(key), true))
-		m.must(keyboard.SetKey(m.Context(), strings.ToUpper(key), false))
-	}
-}
-
-func keysHavePlaces(m subject) {
-	matrix, before := m.Machine.(machines.KeyMatrix), m.hash()
-	for _, name := range m.Machine.(machines.Keyboard).Keys() {
-		key, err := matrix.FindKey(strings.ToLower(name))
+func records(m subject) {
+	m.ready()
+	const rate, frames = 22050, 10
+	speaker := m.Machine.(machines.Speaker)
+	m.must(speaker.StartRecording(m.Context(), rate))
+	got, want := 0, int(frames*rate/m.Info().FrameRate)
+	heard := func() bool {
+		clip, err := speaker.Recorded(m.Context())
 		m.must(err)
-		var aliases []string
-		if key.Column >= 0 {
-			aliases = append(aliases, fmt.Sprintf("matrix:%d,%d", key.Column, key.Row))
+		if len(clip.Samples) > 0 && (clip.Rate != rate || clip.Channels < 1 || len(clip.Samples)%clip.Channels != 0) {
+			m.Fatalf("%d samples came at %d a second, in %d channels", len(clip.Samples), clip.Rate, clip.Channels)
 		}
-		if key.Internal != nil {
-			aliases = append(aliases, fmt.Sprint("internal:", *key.Internal))
+		got += len(clip.Samples) / max(clip.Channels, 1)
+		return got > 0
+	}
+	if m.can(counts, still) {
+		m.runFrames(frames)
+		heard()
+		if heard(); got < want*8/10 || got > want*11/10 { // the second call must not repeat the first
+			m.Errorf("%d frames gave %d samples, want about %d", frames, got, want)
 		}
-		if key.Inkey != nil {
-			aliases = append(aliases, fmt.Sprint("inkey:", *key.Inkey))
-		}
-		for _, alias := range append(aliases, key.Name) {
-			if same, err := matrix.FindKey(alias); err != nil || same.Column != key.Column || same.Row != key.Row {
-				m.Fatalf("%s is %+v, but %s is %+v (%v)", name, key, alias, same, err)
-			}
-		}
+	} else {
+		m.runUntil("there is sound", heard)
 	}
-	for _, bad := range []string{"", "no such key", "matrix:99,0", "matrix:0,-1", "matrix:1", "internal:999", "internal:-1", "inkey:-999", "inkey:"} {
-		if key, err := matrix.FindKey(bad); err == nil {
-			m.Errorf("%q is taken for %+v", bad, key)
-		}
-	}
-	if m.hash() != before {
-		m.Error("finding keys changed the hash")
-	}
-}
-
-func printingIsLogged(m subject) {
-	m.toPrompt()
-	log, began := m.Machine.(machines.PrintLog), m.now().Cycles
-	banner := log.Printed()
-	m.must(m.Machine.(machines.Keyboard).Type(m.Context(), "PRINT 1100+2\n"))
-	m.toPrompt()
-	all := log.Printed()
-	i := slices.IndexFunc(all, func(p machines.Printed) bool { return strings.Contains(p.Text, "1102") })
-	if len(banner) == 0 || i < 1 || all[i].Cycle < began || all[i].Cycle > m.now().Cycles || all[i].Y <= banner[0].Y {
-		m.Errorf("from cycle %d to %d a sum was printed, and the log is %+v", began, m.now().Cycles, all)
-	}
-	if !slices.IsSortedFunc(all, func(a, b machines.Printed) int { return cmp.Compare(a.Cycle, b.Cycle) }) {
-		m.Errorf("the log is out of order: %+v", all)
-	}
-}
-
-// The debugger tells a program from the system by the names of their banks.
-func banksHaveNames(m subject) {
-	m.toPrompt()
-	info := m.Info()
-	bankAt := func(address uint32) string {
-		bank, err := m.Machine.(machines.Memory).ReadMemory(m.Context(), "", address, make([]byte, 1))
-		m.must(err)
-		return bank
-	}
-	if bank := bankAt(info.Origin); slices.Contains(info.FirmwareBanks, bank) {
-		m.Errorf("code goes to %s, which is among the firmware's banks %v", bank, info.FirmwareBanks)
-	}
-	if bank := bankAt(m.register("pc")); info.Firmware != "" && !slices.Contains(info.FirmwareBanks, bank) {
-		m.Errorf("the prompt runs in %s, which is not among the firmware's banks %v", bank, info.FirmwareBanks)
-	}
-	if before := m.hash(); info.Can(machines.CanPaging) && (len(m.Machine.(machines.Pager).Paging()) == 0 || m.hash() != before) {
-		m.Error("Paging must name a register, and change nothing")
-	}
+	m.must(speaker.StopRecording(m.Context()))
 }
 
 func recordsInTime(m subject) {

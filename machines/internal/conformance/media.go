@@ -20,6 +20,23 @@ func (m subject) drive(name string) machines.Drive {
 	return drives[i]
 }
 
+func drivesAreListed(m subject) {
+	ctx, refused := m.Context(), m.busy().refusals()
+	var names []string
+	for _, drive := range m.drives().Drives() {
+		names = append(names, drive.Name)
+	}
+	if names == nil || repeats(names) || slices.Contains(names, "") {
+		m.Errorf("the drives are %q", names)
+	}
+	_, _, err := m.drives().Insert(ctx, "nowhere", machines.Medium{Name: "blank.d64"})
+	refused("inserting in no drive", err)
+	_, _, err = m.drives().Insert(ctx, "", machines.Medium{Name: "blank.xyz"})
+	refused("a blank of no kind", err)
+	refused("ejecting from no drive", m.drives().Eject(ctx, "nowhere"))
+	refused("exporting from no drive", failure(m.drives().Export(ctx, "nowhere", "")))
+}
+
 // insertBlank puts in a blank medium of the first kind that the machine takes.
 func (m subject) insertBlank() machines.Drive {
 	m.Helper()

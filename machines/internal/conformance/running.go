@@ -14,7 +14,7 @@ func promptAtOnce(m subject) {
 		m.Errorf("the banner %q counts as output", stop.Output)
 	}
 	before := m.now()
-	if m.toPrompt(); m.now() != before {
+	if m.toPrompt(); m.can(still) && m.now() != before {
 		m.Errorf("waiting at the prompt ran from %v to %v", before, m.now())
 	}
 }
@@ -31,7 +31,7 @@ func promptAfterEachProgram(m subject) {
 		}
 	}
 	m.start(m.sample().loops)
-	m.run(machines.Limit{Idle: true, Frames: 50}, machines.Frames)
+	m.run(machines.Limit{Idle: true, Frames: m.awhile(50)}, machines.Frames)
 	m.start(m.sample().returns) // while the other is running
 	if m.toPrompt(); m.peek(m.sample().counter) != 1 {
 		m.Error("a program that was started over another did not run once")
@@ -103,7 +103,7 @@ func stopsAtAddresses(m subject) {
 	s := m.sample()
 	for range 3 {
 		count := m.peek(s.counter)
-		m.run(machines.Limit{Addresses: []uint32{s.halts, s.again}, Frames: 5}, machines.Address)
+		m.run(machines.Limit{Addresses: []uint32{s.halts, s.again}, Frames: m.soon()}, machines.Address)
 		if pc, now := m.register("pc"), m.peek(s.counter); pc != s.again || now != count+1 {
 			m.Fatalf("stopped at $%X after %d passes, want $%X after one", pc, now-count, s.again)
 		}
@@ -111,7 +111,38 @@ func stopsAtAddresses(m subject) {
 	m.run(machines.Limit{Frames: 1}, machines.Frames) // the addresses were for that run alone
 }
 
+func runsForFrames(m subject) {
+	m.ready()
+	for _, frames := range []int64{1, 2, m.awhile(7)} {
+		before := m.now()
+		m.runFrames(frames)
+		if ran := m.now().Frames - before.Frames; m.can(counts) && (ran < frames || ran > frames && m.can(still)) {
+			m.Errorf("asked for %d frames, and ran %d", frames, ran)
+		}
+	}
+	if now := m.now(); !m.can(machines.CanClock) && now.Cycles != 0 {
+		m.Errorf("it claims no clock, but the time is %+v", now)
+	}
+}
+
+// patience is how long a busy host may take over what should happen at once.
+const patience = 3 * time.Second
+
 func cancels(m subject) {
+	m.busy()
+	for _, after := range []time.Duration{0, 10 * time.Millisecond} {
+		ctx, cancel := context.WithTimeout(m.Context(), after)
+		began := time.Now()
+		_, err := m.Machine.Run(ctx, machines.Limit{})
+		cancel()
+		if took := time.Since(began); !errors.Is(err, context.DeadlineExceeded) || took > patience {
+			m.Fatalf("a run without limits, cancelled after %v, ended after %v with %v", after, took, err)
+		}
+		m.runFrames(1)
+	}
+}
+
+func cancellingLeavesNoTrace(m subject) {
 	m.busy()
 	ctx, cancel := context.WithTimeout(m.Context(), 5*time.Millisecond)
 	defer cancel()
@@ -140,19 +171,20 @@ func haltsAndIsFreed(m subject) {
 		}
 	}
 	m.jump(s.loops)
-	m.run(machines.Limit{Addresses: []uint32{s.again}, Frames: 5}, machines.Address)
+	m.run(machines.Limit{Addresses: []uint32{s.again}, Frames: m.soon()}, machines.Address)
 }
 
 func resetKeepsCounting(m subject) {
-	m.busy().run(machines.Limit{Frames: 3}, machines.Frames)
+	m.busy().runFrames(3)
 	before := m.now()
 	m.must(m.Reset(m.Context()))
 	if now := m.now(); now.Cycles < before.Cycles || now.Frames < before.Frames {
 		m.Errorf("the clock went back from %v to %v", before, now)
 	}
-	m.toPrompt()
-	m.start(m.sample().returns)
-	m.toPrompt()
+	if m.ready(); m.can(samples) {
+		m.start(m.sample().returns)
+		m.toPrompt()
+	}
 }
 
 func survivesJunk(m subject) {

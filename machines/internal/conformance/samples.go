@@ -1,6 +1,10 @@
 package conformance
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+
+	"github.com/vblank-emu/vblank/machines"
+)
 
 // A sample is one block of code, with an entry for each kind of program that the checks need.
 type sample struct {
@@ -17,21 +21,25 @@ type sample struct {
 }
 
 func (m subject) sample() sample {
-	switch info := m.Info(); info.CPU {
+	s, _ := sampleFor(m.Info())
+	return s
+}
+
+func sampleFor(info machines.Info) (s sample, known bool) {
+	switch info.CPU {
 	case "6502":
-		return sample6502(info.Origin, 0x02)
+		return sample6502(info.Origin, 0x02), true
 	case "65c02":
-		return sample6502(info.Origin, 0xDB)
+		return sample6502(info.Origin, 0xDB), true
 	case "65c12":
 		const nop = 0xEA
-		s := sample6502(info.Origin, nop)
+		s = sample6502(info.Origin, nop)
 		s.haltsAt = 0 // no opcode stops it
-		return s
+		return s, true
 	case "68000":
-		return sample68000(info.Origin)
+		return sample68000(info.Origin), true
 	}
-	m.Fatalf("there is no sample program for the CPU %q", m.Info().CPU)
-	return sample{}
+	return s, false
 }
 
 func sample6502(at uint32, halt byte) sample {

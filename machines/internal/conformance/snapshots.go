@@ -19,7 +19,7 @@ type outcome struct {
 
 func (m subject) outcome() outcome {
 	o := outcome{time: m.now(), hash: m.hash()}
-	if m.Info().Can(machines.CanPicture) {
+	if m.can(machines.CanPicture) {
 		o.picture = m.picture()
 	}
 	return o
@@ -34,12 +34,22 @@ func (m subject) expect(what string, want outcome) {
 
 // Each kind of copy is taken at random moments, from the middle of starting a program on.
 func copiesRunOnAlike(m subject) {
-	m.toPrompt()
-	m.start(m.sample().loops)
-	restored, decoded := m.twin(), m.twin()
+	if m.ready(); m.can(samples) {
+		m.start(m.sample().loops)
+	}
+	restored, decoded := m, m
+	if m.can(twins) {
+		restored, decoded = m.twin(), m.twin()
+	}
 	random := rand.New(rand.NewPCG(3, 4))
+	some := func(cycles int64) (machines.Limit, machines.Reason) {
+		if m.can(machines.CanClock) {
+			return machines.Limit{Cycles: 1 + random.Int64N(cycles)}, machines.Cycles
+		}
+		return machines.Limit{Frames: 1 + random.Int64N(5)}, machines.Frames
+	}
 	for range 4 {
-		m.run(machines.Limit{Cycles: 1 + random.Int64N(30_000)}, machines.Cycles)
+		m.run(some(30_000))
 		then := m.outcome()
 		snapshot := m.snapshots().Snapshot(true)
 		if snapshot.Time() != then.time || snapshot.Size() <= 0 {
@@ -48,19 +58,23 @@ func copiesRunOnAlike(m subject) {
 		fork := subject{m.T, m.snapshots().Fork(), m.source}
 		m.expect("the machine that was copied", then)
 
-		further := machines.Limit{Cycles: 1 + random.Int64N(100_000)}
-		m.run(further, machines.Cycles)
+		further, reason := some(100_000)
+		m.run(further, reason)
 		later := m.outcome()
 
 		read, err := decoded.snapshots().Decode(snapshot.Chunks())
 		m.must(err)
-		m.must(decoded.snapshots().Restore(read))
-		m.must(restored.snapshots().Restore(snapshot))
-		m.must(m.snapshots().Restore(snapshot))
-		for what, other := range map[string]subject{"a fork": fork, "another machine": restored, "a decoded copy": decoded, "the same machine": m} {
-			other.expect(what, then)
-			other.run(further, machines.Cycles)
-			other.expect(what+", after running on,", later)
+		for _, c := range []struct {
+			what  string
+			other subject
+			from  machines.Snapshot
+		}{{"a fork", fork, nil}, {"another machine", restored, snapshot}, {"a decoded copy", decoded, read}, {"the same machine", m, snapshot}} {
+			if c.from != nil {
+				m.must(c.other.snapshots().Restore(c.from))
+			}
+			c.other.expect(c.what, then)
+			c.other.run(further, reason)
+			c.other.expect(c.what+", after running on,", later)
 		}
 		m.must(fork.Close())
 	}
