@@ -243,6 +243,7 @@ for (const firmware of ["builtin", "aros"]) {
   assert.deepEqual([x, y, (await on("point", click)).repeated], [203, 150, true]);
   await on("destroy_machine");
 }
+assert.ok((await call("device", { model: "libretro", op: "help" })).ops.length > 0);
 await client.close();
 
 assert.deepEqual(protocolErrors, []);

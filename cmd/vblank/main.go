@@ -60,6 +60,7 @@ func newRootCommand() *cobra.Command {
 		newMusicCommand(),
 		newLibraryCommand(),
 		newROMsCommand(),
+		newDeviceCommand(),
 		newAnalyseCommand(),
 		newBenchCommand(),
 		newMCPCommand(),

@@ -19,6 +19,7 @@ type action struct {
 	Text      string           `json:"text,omitempty"`
 	Port      int              `json:"port,omitempty"`
 	Switches  machines.Stick   `json:"switches,omitempty"`
+	Buttons   []string         `json:"buttons,omitempty"`
 	Paddle    *machines.Paddle `json:"paddle,omitempty"`
 	Mouse     *machines.Mouse  `json:"mouse,omitempty"`
 	Space     string           `json:"space,omitempty"`
@@ -37,6 +38,7 @@ const (
 	opFlushKeys    op = "flush_keys"
 	opReleaseAll   op = "release_all"
 	opJoystick     op = "joystick"
+	opPad          op = "pad"
 	opPaddle       op = "paddle"
 	opMouse        op = "mouse"
 	opWrite        op = "write"
@@ -68,6 +70,8 @@ func (s *Session) perform(ctx context.Context, a *action) error {
 		return through(s, machines.CanControls, func(c machines.Controls) error { return c.ReleaseAll(ctx) })
 	case a.Op == opJoystick:
 		return through(s, machines.CanJoystick, func(j machines.Joysticks) error { return j.SetJoystick(ctx, a.Port, a.Switches) })
+	case a.Op == opPad:
+		return through(s, machines.CanPads, func(p machines.Pads) error { return p.SetPad(ctx, a.Port, a.Buttons) })
 	case a.Op == opPaddle && a.Paddle != nil:
 		return through(s, machines.CanPaddles, func(p machines.Paddles) error { return p.SetPaddle(ctx, *a.Paddle) })
 	case a.Op == opMouse && a.Mouse != nil:

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,6 +27,7 @@ type history struct {
 
 type chapter struct {
 	start machines.Snapshot
+	began machines.Time
 	// leap is set if the chapter does not follow from the one before by running: a
 	// program was loaded, say. Such a leap cannot be entered, only crossed.
 	leap   bool
@@ -51,7 +53,7 @@ type input struct {
 // forgets it all. Changes made directly to [Session.Machine] are not remembered, so
 // going back past one gives a past that never was.
 func (s *Session) KeepHistory(bytes int) error {
-	if bytes <= 0 {
+	if s.historyBudget = bytes; bytes <= 0 {
 		s.history = nil
 		return nil
 	}
@@ -74,6 +76,16 @@ func (s *Session) History() (from machines.Time, bytes int) {
 		return s.Now(), 0
 	}
 	return s.history.chapters[0].start.Time(), s.history.size
+}
+
+// moment is the time by which history goes. On a machine that counts only frames, each
+// stands for a cycle.
+func (s *Session) moment() machines.Time {
+	now := s.Now()
+	if !s.info.Can(machines.CanClock) {
+		now.Cycles = now.Frames
+	}
+	return now
 }
 
 var errNoHistory = errors.New("no history is being kept, so there is nothing to go back through")
@@ -100,7 +112,7 @@ func (s *Session) beginChapter(leap bool, lastEnded machines.Time) {
 	if len(h.chapters) > 0 {
 		h.last().end = lastEnded
 	}
-	c := &chapter{start: s.machine.(machines.Snapshotter).Snapshot(leap), leap: leap, end: never}
+	c := &chapter{start: s.machine.(machines.Snapshotter).Snapshot(leap), began: s.moment(), leap: leap, end: never}
 	h.chapters = append(h.chapters, c)
 	h.grow(c.start.Size())
 }
@@ -123,8 +135,8 @@ func (s *Session) turnPage() int64 {
 	if s.history == nil {
 		return math.MaxInt64
 	}
-	now, last := s.Now(), s.history.last()
-	left := last.start.Time().Frames + chapterFrames - now.Frames
+	now, last := s.moment(), s.history.last()
+	left := last.began.Frames + chapterFrames - now.Frames
 	if left <= 0 || last.size > mostInputBytes {
 		s.beginChapter(false, now)
 		left = chapterFrames
@@ -134,7 +146,7 @@ func (s *Session) turnPage() int64 {
 
 func (s *Session) noteRun() {
 	if h := s.history; h != nil {
-		h.last().runs = append(h.last().runs, s.Now())
+		h.last().runs = append(h.last().runs, s.moment())
 		h.grow(32)
 	}
 }
@@ -147,7 +159,7 @@ func (s *Session) give(ctx context.Context, a action) error {
 	}
 	s.turnPage()
 	s.pin(&a)
-	done := &input{s.Now().Cycles, a}
+	done := &input{s.moment().Cycles, a}
 	if err := s.perform(ctx, &done.action); err != nil {
 		return err
 	}
@@ -166,9 +178,9 @@ func (s *Session) leap(do func() error) error {
 		return errRecordingFull
 	}
 	s.markTake()
-	before := s.Now()
+	before := s.moment()
 	err := do()
-	if err != nil && s.Now() == before {
+	if err != nil && s.moment() == before {
 		return err
 	}
 	if s.beginTake(); s.history != nil {
@@ -191,17 +203,30 @@ type player struct {
 	beforeInput, afterInput func()
 }
 
+// newPlayer is for looking at single instructions, which only a debugger can. Those that
+// keep history are our own machines, which need no closing.
 func (s *Session) newPlayer() (*player, error) {
+	if !s.info.Can(machines.CanDebug) {
+		return nil, unsupported{s.info.Model, machines.CanDebug}
+	}
+	return s.newFramePlayer()
+}
+
+// newFramePlayer also serves a console, whose spare is a process that the caller must close.
+func (s *Session) newFramePlayer() (*player, error) {
+	if !s.info.Can(machines.CanSnapshot) {
+		return nil, unsupported{s.info.Model, machines.CanSnapshot}
+	}
 	if s.history == nil {
 		return nil, errNoHistory
 	}
 	spare, err := s.twin()
-	return &player{Session: spare, past: s.history, latest: s.code, present: s.Now().Cycles}, err
+	return &player{Session: spare, past: s.history, latest: s.code, present: s.moment().Cycles}, err
 }
 
 // chapterAt returns the last chapter that begins at or before a cycle, or the first.
 func (h *history) chapterAt(cycle int64) int {
-	return max(sort.Search(len(h.chapters), func(i int) bool { return h.chapters[i].start.Time().Cycles > cycle })-1, 0)
+	return max(sort.Search(len(h.chapters), func(i int) bool { return h.chapters[i].began.Cycles > cycle })-1, 0)
 }
 
 // open goes to the start of a chapter.
@@ -226,7 +251,7 @@ func (p *player) resume(at cursor, snapshot machines.Snapshot) error {
 func (p *player) seek(ctx context.Context, cycle int64) error {
 	i := p.past.chapterAt(cycle)
 	early := cycle - int64(2*float64(p.info.ClockRate)/p.info.FrameRate)
-	for i > 0 && !p.past.chapters[i].leap && p.past.chapters[i].start.Time().Cycles > early {
+	for i > 0 && !p.past.chapters[i].leap && p.past.chapters[i].began.Cycles > early {
 		i--
 	}
 	for ; ; i-- { // a program may have made its frames longer than usual
@@ -234,7 +259,7 @@ func (p *player) seek(ctx context.Context, cycle int64) error {
 			return err
 		}
 		err := p.playTo(ctx, cycle, machines.Limit{})
-		if c := p.past.chapters[i]; err != nil || i == 0 || c.leap || p.Now().Frames >= c.start.Time().Frames+2 {
+		if c := p.past.chapters[i]; err != nil || i == 0 || c.leap || p.moment().Frames >= c.began.Frames+2 {
 			return err
 		}
 	}
@@ -244,14 +269,14 @@ func (p *player) seek(ctx context.Context, cycle int64) error {
 // moment before the leap that passes it. Frames differ in length, so it runs to there.
 func (p *player) findFrame(ctx context.Context, frame int64) (cycle int64, err error) {
 	chapters := p.past.chapters
-	i := sort.Search(len(chapters), func(i int) bool { return chapters[i].start.Time().Frames >= frame }) - 1
+	i := sort.Search(len(chapters), func(i int) bool { return chapters[i].began.Frames >= frame }) - 1
 	if i < 0 {
 		return p.firstCycle(), nil
 	}
 	if err = p.open(i); err == nil {
 		err = p.playChapter(ctx, p.present, machines.Limit{Frames: frame})
 	}
-	return p.Now().Cycles, err
+	return p.moment().Cycles, err
 }
 
 // playTo runs on to a cycle, making the inputs up to and at it, or to the frame count in
@@ -265,7 +290,7 @@ func (p *player) playTo(ctx context.Context, cycle int64, limit machines.Limit) 
 			return nil
 		}
 		next := p.past.chapters[p.chapter+1]
-		if next.start.Time().Cycles > max(cycle, p.Now().Cycles) || limit.Frames > 0 && next.start.Time().Frames >= limit.Frames {
+		if next.began.Cycles > max(cycle, p.moment().Cycles) || limit.Frames > 0 && next.began.Frames >= limit.Frames {
 			return nil
 		}
 		if p.cursor = (cursor{p.chapter + 1, 0}); next.leap {
@@ -280,7 +305,7 @@ func (p *player) playTo(ctx context.Context, cycle int64, limit machines.Limit) 
 func (p *player) playChapter(ctx context.Context, cycle int64, limit machines.Limit) error {
 	c, frame := p.past.chapters[p.chapter], limit.Frames
 	for {
-		now := p.Now().Cycles
+		now := p.moment().Cycles
 		for ; p.input < len(c.inputs) && c.inputs[p.input].Cycle <= now; p.input++ {
 			if p.beforeInput != nil {
 				p.beforeInput()
@@ -297,15 +322,19 @@ func (p *player) playChapter(ctx context.Context, cycle int64, limit machines.Li
 			until = min(until, c.inputs[p.input].Cycle)
 		}
 		if frame > 0 {
-			limit.Frames = frame - p.Now().Frames
+			limit.Frames = frame - p.moment().Frames
 		}
 		if limit.Cycles = until - now; limit.Cycles <= 0 || frame > 0 && limit.Frames <= 0 {
 			return nil
 		}
-		if _, err := p.machine.Run(ctx, limit); err != nil {
+		piece := limit
+		if !p.info.Can(machines.CanClock) {
+			piece = machines.Limit{Frames: min(limit.Cycles, cmp.Or(limit.Frames, limit.Cycles))}
+		}
+		if _, err := p.machine.Run(ctx, piece); err != nil {
 			return err
 		}
-		if p.Now().Cycles == now {
+		if p.moment().Cycles == now {
 			return errors.New("history does not run as it did: the machine was changed from outside the session")
 		}
 	}
@@ -338,7 +367,7 @@ func (s *Session) review(ctx context.Context, from int64, look func(*Session, *m
 	if err := p.seek(ctx, from); err != nil {
 		return err
 	}
-	return p.playTo(ctx, s.Now().Cycles, machines.Limit{EveryStep: true, Observe: func(step *machines.Step) bool {
+	return p.playTo(ctx, s.moment().Cycles, machines.Limit{EveryStep: true, Observe: func(step *machines.Step) bool {
 		look(p.Session, step)
 		return false
 	}})

@@ -83,7 +83,7 @@ func (s *Session) load(ctx context.Context, p Program, start bool) (machines.Loa
 	if err != nil {
 		return machines.Loaded{}, err
 	}
-	if drives != nil {
+	if s.afterNewGame(); drives != nil {
 		loaded.Warnings = append(loaded.Warnings, s.noteMedia(drives, len(program.File))...)
 	}
 	if start || program.Listing != "" {
@@ -128,6 +128,9 @@ func (s *Session) prepare(ctx context.Context, p Program) (machines.Program, *Co
 	case kind == sniff.Basic, kind == sniff.Assembly && s.takesForListing(p):
 		program, err := s.prepareListing(p)
 		return program, nil, err
+	case kind != sniff.Binary && s.info.CPU == "":
+		program, err := s.withNoCPU(p)
+		return program, nil, err
 	case kind != sniff.Binary:
 		code, err := assemble(p, s.info)
 		if err != nil {
@@ -148,8 +151,12 @@ func (s *Session) prepare(ctx context.Context, p Program) (machines.Program, *Co
 	case p.Entry != "":
 		return program, nil, fmt.Errorf("%s starts where its format says: an entry can be given only for source or raw code", p.name())
 	}
+	if err := cmp.Or(s.refuseForeign(p), s.checkMeant(p)); err != nil {
+		return program, nil, err
+	}
 	program.File = p.Data
-	return program, codeOfExecutable(p), s.checkMeant(p)
+	program.Path, err = s.pathFor(p)
+	return program, codeOfExecutable(p), err
 }
 
 // takesForListing settles text that could be anything, where BASIC may go unnumbered:
@@ -161,6 +168,9 @@ func (s *Session) takesForListing(p Program) bool {
 // checkMeant refuses a file that is for another kind of machine, where the machine itself
 // could not tell: anything passes for a PRG.
 func (s *Session) checkMeant(p Program) error {
+	if s.hostsAnySystem() {
+		return nil
+	}
 	advice := "give a program file or source"
 	name, err := catalog.Detect(p.name(), p.Data)
 	meant, _ := catalog.Lookup(name)

@@ -48,7 +48,9 @@ func (r *run) planObserving(ctx context.Context) (err error) {
 }
 
 // stepping reports whether the run's end depends on single instructions.
-func (r *run) stepping() bool { return r.until.Steps > 0 || r.until.Condition != "" || r.until.NewCode }
+func (r *run) stepping() bool {
+	return r.until.Steps > 0 || r.until.Condition != "" && !r.session.isAdapter() || r.until.NewCode
+}
 
 func (r *run) observe(step *machines.Step) (stop bool) {
 	s := r.session

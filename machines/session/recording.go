@@ -61,16 +61,23 @@ var errRecordingFull = fmt.Errorf("the recording of input has reached its limit 
 // StartInputRecording records all that is done to the machine from now on: keys, text,
 // joysticks, pokes, calls, loads and resets. Going back takes the recording back too.
 func (s *Session) StartInputRecording() error {
-	for _, a := range []machines.Ability{machines.CanSnapshot, machines.CanHash, machines.CanClock} {
-		if !s.info.Can(a) {
-			return unsupported{s.info.Model, a}
-		}
+	if err := s.canRecord(); err != nil {
+		return err
 	}
 	if s.recorder != nil {
 		return errors.New("input is being recorded already: stop that recording first")
 	}
 	s.recorder = new(recorder)
 	s.beginTake()
+	return nil
+}
+
+func (s *Session) canRecord() error {
+	for _, a := range []machines.Ability{machines.CanSnapshot, machines.CanHash, machines.CanClock} {
+		if !s.info.Can(a) {
+			return unsupported{s.info.Model, a}
+		}
+	}
 	return nil
 }
 

@@ -205,6 +205,9 @@ func (s *Session) inState(state *State) (*Session, error) {
 		return s, nil
 	}
 	spare, err := s.twin()
+	if err == nil {
+		defer spare.Close()
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -59,12 +59,12 @@ func (s *Session) Replay(ctx context.Context, recording *Recording, watch ...str
 
 // checkRecording tries every state and input on a copy of the machine, without running.
 func (s *Session) checkRecording(ctx context.Context, recording *Recording, watch []string) error {
+	if err := s.canRecord(); err != nil {
+		return err
+	}
 	spare, err := s.twin()
 	if err != nil {
 		return err
-	}
-	if !s.info.Can(machines.CanHash) {
-		return unsupported{s.info.Model, machines.CanHash}
 	}
 	longest := cmp.Or(s.MaxSeconds, defaultMaxSeconds)
 	for _, t := range recording.takes {

@@ -43,14 +43,19 @@ func (s *Session) Rewind(ctx context.Context, back Back) (Stop, error) {
 	case back.ToBreakpoint && len(s.armed) == 0:
 		return Stop{}, errors.New("there is no breakpoint to go back to: set one first")
 	}
-	r, err := s.plan(ctx, Until{Watch: back.Watch})
+	r, err := s.plan(ctx, Until{Frames: 1, Watch: back.Watch})
 	if err != nil {
 		return Stop{}, err
 	}
-	p, err := s.newPlayer()
+	newPlayer := s.newPlayer
+	if back.Frames > 0 {
+		newPlayer = s.newFramePlayer
+	}
+	p, err := newPlayer()
 	if err != nil {
 		return Stop{}, err
 	}
+	defer p.Close()
 
 	heldNow, _ := s.Held()
 	now, reason, reached := s.Now(), machines.Stepped, false
@@ -78,7 +83,7 @@ func (s *Session) Rewind(ctx context.Context, back Back) (Stop, error) {
 		return Stop{}, err
 	}
 	s.unrecord(s.history.changesAfter(p.cursor))
-	s.history.cut(p.cursor, s.Now().Cycles)
+	s.history.cut(p.cursor, s.moment().Cycles)
 	s.forgetRun()
 	if s.code != p.code {
 		s.code, s.labels = p.code, nil
@@ -90,7 +95,7 @@ func (s *Session) Rewind(ctx context.Context, back Back) (Stop, error) {
 	return r.record(context.WithoutCancel(ctx), machines.Stop{Reason: reason})
 }
 
-func (p *player) firstCycle() int64 { return p.past.chapters[0].start.Time().Cycles }
+func (p *player) firstCycle() int64 { return p.past.chapters[0].began.Cycles }
 
 // stepBack goes to the start of the nth last step that began before a cycle.
 func (p *player) stepBack(ctx context.Context, before int64, n int) (reached bool, err error) {
@@ -133,7 +138,7 @@ func (p *player) stepBack(ctx context.Context, before int64, n int) (reached boo
 }
 
 func (p *player) toFrame(ctx context.Context, frame int64) (reached bool, err error) {
-	if frame < p.past.chapters[0].start.Time().Frames {
+	if frame < p.past.chapters[0].began.Frames {
 		return false, nil
 	}
 	for _, c := range slices.Backward(p.past.chapters) {

@@ -15,7 +15,8 @@ import (
 )
 
 // Until says when a run ends: at the first of the things that are set, or when
-// the guest exits or halts. With none set, it ends at the prompt.
+// the guest exits or halts. With none set, it ends at the prompt or, on a machine that
+// has none, at the timeout.
 type Until struct {
 	// Cycles, Frames and Seconds are lengths. Seconds are emulated, and end a run
 	// with the reason [machines.Cycles].
@@ -36,7 +37,7 @@ type Until struct {
 	// after every frame.
 	Text string
 	// Condition is an expression, as for [Session.Eval], that is tried after every
-	// instruction.
+	// instruction or, on an adapter, every frame.
 	Condition string
 	// StableFrames waits until the picture has stayed the same for so many frames.
 	StableFrames int
@@ -112,17 +113,20 @@ type run struct {
 
 // plan checks all that could refuse a run, before the machine is touched.
 func (s *Session) plan(ctx context.Context, u Until) (*run, error) {
+	if s.isAdapter() { // it may have connected again, to something else
+		s.info = s.machine.Info()
+	}
 	longest := cmp.Or(s.MaxSeconds, defaultMaxSeconds)
 	if err := s.checkLengths(u, longest); err != nil {
 		return nil, err
 	}
 	if u.Cycles == 0 && u.Frames == 0 && u.Seconds == 0 {
 		u.Timeout = cmp.Or(u.Timeout, min(defaultTimeout, longest))
-		u.Prompt = u.Prompt || u.Text == "" && len(u.Addresses) == 0 && u.Condition == "" &&
+		u.Prompt = u.Prompt || s.info.Can(machines.CanPrompt) && u.Text == "" && len(u.Addresses) == 0 && u.Condition == "" &&
 			u.StableFrames == 0 && !u.NewCode && u.Steps == 0
 	}
 	// Without firmware, a machine at its prompt has no instruction to step.
-	u.Prompt = u.Prompt || u.Steps > 0 && s.info.Firmware == "" && s.info.Can(machines.CanPrompt)
+	u.Prompt = u.Prompt || u.Steps > 0 && s.info.Firmware == "" && !s.isAdapter() && s.info.Can(machines.CanPrompt)
 	if u.Prompt && !s.info.Can(machines.CanPrompt) {
 		return nil, unsupported{s.info.Model, machines.CanPrompt}
 	}
@@ -240,7 +244,7 @@ func (r *run) slice() machines.Limit {
 	if len(s.tracers) == 1 && s.tracers[0] == s.counter && !r.stepping() && len(s.armed) == 0 {
 		limit.Observe = s.counter.observer() // coverage alone is to be fast
 	}
-	if r.text != nil || r.typing || limit.EveryFrame {
+	if r.text != nil || r.typing || limit.EveryFrame || r.condition != nil && s.isAdapter() {
 		limit.Frames = 1
 	}
 	if r.frames != 0 {
@@ -255,7 +259,7 @@ func (r *run) slice() machines.Limit {
 // advance notes that a slice has run, and reports progress.
 func (r *run) advance(limit machines.Limit) {
 	s := r.session
-	if s.info.Can(machines.CanClock) {
+	if s.countsFrames() {
 		now := s.Now()
 		r.done = machines.Time{Cycles: now.Cycles - r.start.Cycles, Frames: now.Frames - r.start.Frames}
 	} else {
@@ -298,6 +302,9 @@ func (r *run) verdict(ctx context.Context, reason machines.Reason) (machines.Rea
 	// A slice may end just as the CPU arrives, and the next would start there.
 	if arrived, err := r.arrived(ctx); arrived || err != nil {
 		return machines.Address, err
+	}
+	if r.condition != nil && r.session.isAdapter() && r.conditionHolds() {
+		return machines.Condition, nil
 	}
 	if r.until.StableFrames > 0 && reason == machines.Frames {
 		if stable, err := r.isStable(ctx); stable || err != nil {

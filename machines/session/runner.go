@@ -18,6 +18,7 @@ import (
 // A free run ends at [Runner.Pause], a breakpoint, a halt or an exit. It also ends when
 // a run within [Runner.Do] stops for one of those, or steps, or comes to the address,
 // condition or new code that it waited for: the machine is then where the caller wants it.
+// A [machines.Live] machine runs by itself, and is only watched.
 type Runner struct {
 	turn chan struct{} // holds a token while anyone uses the fields below
 
@@ -27,6 +28,7 @@ type Runner struct {
 
 	// What free runs have come to since the last status.
 	ran      machines.Time
+	seen     machines.Time // up to which a machine that runs by itself is counted
 	warnings []string
 	err      error
 }
@@ -98,13 +100,27 @@ func (r *Runner) Start(ctx context.Context, pace Pace) error {
 		if r.end(); s.pending != nil || s.exit != nil {
 			return nil
 		}
+		period := time.Duration(float64(time.Second) / s.info.FrameRate / pace.Speed)
+		if live, err := ability[machines.Live](s, machines.CanLive); err == nil {
+			if pace.Speed != 1 {
+				return fmt.Errorf("model %s keeps its own pace (%w): leave the speed out", s.info.Model, errors.ErrUnsupported)
+			}
+			if err := live.SetRunning(ctx, true); err != nil {
+				return err
+			}
+			period = livePeriod
+		}
 		<-r.done
+		r.seen = s.Now()
 		running, stop := context.WithCancel(context.Background())
 		s.ended, r.stop, r.done = ending{}, stop, make(chan struct{})
-		go r.run(running, pace, time.Duration(float64(time.Second)/s.info.FrameRate/pace.Speed), r.done)
+		go r.run(running, pace, period, r.done)
 		return nil
 	})
 }
+
+// livePeriod is how often a machine that runs by itself is watched for a frame.
+const livePeriod = 100 * time.Millisecond
 
 // end ends any free run. Its goroutine then needs no turn to finish.
 func (r *Runner) end() {
@@ -149,10 +165,16 @@ func (r *Runner) frame(ctx context.Context, s *Session, pace Pace) (err error) {
 			err = fmt.Errorf("panic: %v", p)
 		}
 	}()
+	if !s.info.Can(machines.CanLive) {
+		r.seen = s.Now()
+	} else if !s.runsByItself() { // one of its operations has paused it
+		r.end()
+		return nil
+	}
 	one := &run{session: s, frames: 1, start: s.Now()}
 	stop, err := one.loop(ctx)
-	r.ran.Cycles += one.done.Cycles
-	r.ran.Frames += one.done.Frames
+	now := s.Now()
+	r.ran, r.seen = machines.Time{Cycles: r.ran.Cycles + now.Cycles - r.seen.Cycles, Frames: r.ran.Frames + now.Frames - r.seen.Frames}, now
 	if len(r.warnings) == 0 {
 		r.warnings = one.warnings
 	}
@@ -188,6 +210,11 @@ func (r *Runner) report(ctx context.Context, pause bool, watch []string) (stop S
 		if pause {
 			r.end()
 		}
+		if live, unable := ability[machines.Live](s, machines.CanLive); pause && unable == nil {
+			if err := live.SetRunning(ctx, false); err != nil {
+				return err
+			}
+		}
 		if err, r.err = r.err, nil; err != nil {
 			return fmt.Errorf("the free run ended: %w", err)
 		}
@@ -197,7 +224,7 @@ func (r *Runner) report(ctx context.Context, pause bool, watch []string) (stop S
 			last = *s.exit
 		case s.pending != nil:
 			last.Reason, look.hit = machines.Breakpoint, s.pending
-		case r.stop != nil:
+		case r.stop != nil, s.runsByItself():
 			last.Reason = machines.Running
 		case s.ended.pauses() && s.ended.at == s.Now():
 			last, look.hit = s.ended.Stop, s.ended.hit

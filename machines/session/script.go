@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/vblank-emu/vblank/internal/expr"
 	"github.com/vblank-emu/vblank/machines"
@@ -28,6 +29,8 @@ type Hold struct {
 	Frames     int64
 	Keys       []string
 	Joy1, Joy2 machines.Stick
+	// Pads has the buttons of each game pad, the first for pad 1.
+	Pads [][]string
 	// Autofire holds each joystick's Fire for so many frames, then leaves it for as many.
 	Autofire int64
 	// Paddles stay where they are turned to, and the Mouse moves once.
@@ -129,6 +132,9 @@ func (s *Session) planScript(ctx context.Context, script Script, until Until) (*
 // input is tried on a copy, if it can make one.
 func (s *Session) rehearse(ctx context.Context, steps []Hold) error {
 	spare, noSpare := s.twin()
+	if noSpare == nil {
+		defer spare.Close()
+	}
 	try := func(step Hold) error {
 		switch {
 		case step.Autofire < 0:
@@ -138,8 +144,11 @@ func (s *Session) rehearse(ctx context.Context, steps []Hold) error {
 		case step.Screenshot && !s.info.Can(machines.CanPicture):
 			return unsupported{s.info.Model, machines.CanPicture}
 		}
-		if err := s.checkLengths(Until{Frames: step.Frames}, cmp.Or(s.MaxSeconds, defaultMaxSeconds)); err != nil || noSpare != nil {
+		if err := s.checkLengths(Until{Frames: step.Frames}, cmp.Or(s.MaxSeconds, defaultMaxSeconds)); err != nil {
 			return err
+		}
+		if noSpare != nil {
+			return s.checkHold(step)
 		}
 		for _, a := range step.after(Hold{}) {
 			if err := spare.perform(ctx, &a); err != nil {
@@ -152,6 +161,27 @@ func (s *Session) rehearse(ctx context.Context, steps []Hold) error {
 	for i, step := range steps {
 		if err := try(step); err != nil {
 			return fmt.Errorf("step %d: %w", i+1, err)
+		}
+	}
+	return nil
+}
+
+// checkHold finds what mistakes it can without trying the input.
+func (s *Session) checkHold(step Hold) error {
+	for ability, used := range map[machines.Ability]bool{
+		machines.CanKeyboard: len(step.Keys) > 0 || step.Text != "", machines.CanJoystick: step.Joy1|step.Joy2 != 0,
+		machines.CanPads: len(step.Pads) > 0, machines.CanPaddles: len(step.Paddles) > 0, machines.CanMouse: step.Mouse != nil,
+	} {
+		if used && !s.info.Can(ability) {
+			return unsupported{s.info.Model, ability}
+		}
+	}
+	for i, held := range step.Pads {
+		known := s.Buttons(i + 1)
+		for _, button := range held {
+			if !slices.Contains(known, strings.ToLower(button)) {
+				return fmt.Errorf("pad %d has no button %.20q: it has %s", i+1, button, cmp.Or(strings.Join(known, ", "), "none"))
+			}
 		}
 	}
 	return nil
@@ -173,6 +203,11 @@ func (h Hold) after(old Hold) (list []action) {
 		list = append(list, action{Op: opMouse, Mouse: &machines.Mouse{Port: m.Port}})
 	}
 	list = append(list, h.sticksAfter(old)...)
+	for i := range max(len(h.Pads), len(old.Pads)) {
+		if !slices.Equal(h.pad(i), old.pad(i)) {
+			list = append(list, action{Op: opPad, Port: i + 1, Buttons: slices.Clone(h.pad(i))})
+		}
+	}
 	if !slices.Equal(h.Keys, old.Keys) {
 		for _, key := range h.Keys { // even those that stay, as two names can share a SHIFT
 			list = append(list, action{Op: opKeyDown, Key: key})
@@ -188,6 +223,13 @@ func (h Hold) after(old Hold) (list []action) {
 		list = append(list, action{Op: opType, Text: h.Text})
 	}
 	return list
+}
+
+func (h Hold) pad(i int) []string {
+	if i < len(h.Pads) {
+		return h.Pads[i]
+	}
+	return nil
 }
 
 func (h Hold) sticksAfter(old Hold) (list []action) {

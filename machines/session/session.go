@@ -70,13 +70,17 @@ type Session struct {
 	profiler           *profiler        // likewise
 	known              *knownCode       // nil until a run waits for new code
 	history            *history         // nil unless it is kept
+	historyBudget      int              // asked for, even if an empty console cannot keep any yet
 	recorder           *recorder        // nil unless input is being recorded
 	capture            *SoundCapture    // nil unless sound is being captured
 	lastSound          audio.Clip       // of the capture before
 	spaces             []machines.Space // asked for when first needed
+
+	staged []string // temporary folders of mended cue sheets
 }
 
-// New makes a machine of a model in package catalog, and runs it to its prompt.
+// New makes a machine of a model in package catalog, and runs it to its prompt. An
+// adapter is connected first, and left as it is if it is running by itself.
 func New(ctx context.Context, model string, options catalog.Options) (*Session, error) {
 	m, err := catalog.New(model, options)
 	if err != nil {
@@ -84,7 +88,7 @@ func New(ctx context.Context, model string, options catalog.Options) (*Session, 
 	}
 	s := Attach(m)
 	s.autoExitPort = !options.Has("exit_port")
-	if err := s.boot(ctx); err != nil {
+	if err := s.connect(ctx); err != nil {
 		return nil, errors.Join(err, m.Close())
 	}
 	return s, nil
@@ -97,7 +101,7 @@ func Attach(m machines.Machine) *Session {
 }
 
 // Close closes the machine.
-func (s *Session) Close() error { return s.machine.Close() }
+func (s *Session) Close() error { return errors.Join(s.machine.Close(), s.removeStaged()) }
 
 // Machine returns the machine itself, for what only its own package offers.
 func (s *Session) Machine() machines.Machine { return s.machine }
@@ -105,12 +109,28 @@ func (s *Session) Machine() machines.Machine { return s.machine }
 // Info describes the machine.
 func (s *Session) Info() machines.Info { return s.machine.Info() }
 
-// Now returns how long the machine has run, or zero if it keeps no count.
+// Now returns how long the machine has run, with zero for what it does not count.
 func (s *Session) Now() machines.Time {
-	if clock, ok := s.machine.(machines.Clock); ok && s.info.Can(machines.CanClock) {
+	if clock, ok := s.machine.(machines.Clock); ok && s.countsFrames() {
 		return clock.Now()
 	}
 	return machines.Time{}
+}
+
+func (s *Session) countsFrames() bool {
+	return s.info.Can(machines.CanClock) || s.info.Can(machines.CanCountFrames)
+}
+
+// Uncounted names what is always zero in [Session.Now] and in records, because an adapter
+// cannot measure it: "cycles", "cycles and frames", or nothing.
+func (s *Session) Uncounted() string {
+	switch {
+	case s.info.Can(machines.CanClock):
+		return ""
+	case s.countsFrames():
+		return "cycles"
+	}
+	return "cycles and frames"
 }
 
 // Reset switches the machine off and on again, and runs it to its prompt. With
@@ -124,6 +144,7 @@ func (s *Session) Reset(ctx context.Context) error {
 		if err := s.machine.Reset(ctx); err != nil {
 			return err
 		}
+		s.refresh()
 		if keyboard, err := ability[machines.Keyboard](s, machines.CanKeyboard); err == nil {
 			keyboard.CancelTyping()
 		}
@@ -188,23 +209,3 @@ func (s *Session) boot(ctx context.Context) error {
 	_, err = s.machine.Run(ctx, machines.Limit{Idle: true, Frames: 1})
 	return err
 }
-
-// ability returns the machine as the interface that stands for a.
-func ability[T any](s *Session, a machines.Ability) (T, error) {
-	t, ok := s.machine.(T)
-	if !ok || !s.info.Can(a) {
-		return t, unsupported{s.info.Model, a}
-	}
-	return t, nil
-}
-
-type unsupported struct {
-	model   string
-	ability machines.Ability
-}
-
-func (u unsupported) Error() string {
-	return fmt.Sprintf("model %s lacks the ability %q: choose a model that has it", u.model, u.ability)
-}
-
-func (unsupported) Unwrap() error { return errors.ErrUnsupported }

@@ -1,6 +1,8 @@
 package session
 
 import (
+	"context"
+	"errors"
 	"fmt"
 
 	"github.com/vblank-emu/vblank/machines"
@@ -24,14 +26,28 @@ type About struct {
 	FrameCount    int64  `json:"frame_count"`
 }
 
+// foreignChunk holds the state of a [machines.Saver], as that gave it.
+const foreignChunk = "foreign"
+
 // Save captures the machine.
 func (s *Session) Save() (*State, error) {
+	if saver, err := ability[machines.Saver](s, machines.CanSave); err == nil {
+		data, err := saver.SaveState(context.Background())
+		if err != nil {
+			return nil, err
+		}
+		return &State{About: s.about(), chunks: []machines.Chunk{{Name: foreignChunk, Version: 1, Data: data}}, code: s.code}, nil
+	}
 	snapshots, err := ability[machines.Snapshotter](s, machines.CanSnapshot)
 	if err != nil {
 		return nil, err
 	}
+	return &State{About: s.about(), snapshot: snapshots.Snapshot(true), code: s.code}, nil
+}
+
+func (s *Session) about() About {
 	now := s.Now()
-	return &State{About: About{s.info.Model, s.info.Firmware, now.Cycles, now.Frames}, snapshot: snapshots.Snapshot(true), code: s.code}, nil
+	return About{s.info.Model, s.info.Firmware, now.Cycles, now.Frames}
 }
 
 // Restore puts the machine in a state that was saved from any machine fitted alike.
@@ -55,10 +71,6 @@ func (s *Session) Restore(state *State) error {
 
 // adopt gives the session a state's machine and symbols.
 func (s *Session) adopt(state *State) error {
-	snapshots, err := ability[machines.Snapshotter](s, machines.CanSnapshot)
-	if err != nil {
-		return err
-	}
 	if state.Model != s.info.Model {
 		fitting := "model " + state.Model
 		if state.Firmware != "" {
@@ -66,19 +78,33 @@ func (s *Session) adopt(state *State) error {
 		}
 		return fmt.Errorf("the state is of a %s, and this machine is a %s: create a machine with %s", state.Model, s.info.Model, fitting)
 	}
-	snapshot := state.snapshot
-	if snapshot == nil {
-		if snapshot, err = snapshots.Decode(state.chunks); err != nil {
-			return err
-		}
-	}
-	if err := snapshots.Restore(snapshot); err != nil {
+	if err := s.restoreMachine(state); err != nil {
 		return err
 	}
 	if state.code != nil && state.code != s.code {
 		s.code, s.labels = state.code, nil
 	}
 	return nil
+}
+
+func (s *Session) restoreMachine(state *State) error {
+	if saver, err := ability[machines.Saver](s, machines.CanSave); err == nil {
+		if c := state.chunks; len(c) != 1 || c[0].Name != foreignChunk || c[0].Version != 1 {
+			return errors.New("the state is damaged, or from a newer vblank")
+		}
+		return saver.LoadState(context.Background(), state.chunks[0].Data)
+	}
+	snapshots, err := ability[machines.Snapshotter](s, machines.CanSnapshot)
+	if err != nil {
+		return err
+	}
+	snapshot := state.snapshot
+	if snapshot == nil {
+		if snapshot, err = snapshots.Decode(state.chunks); err != nil {
+			return err
+		}
+	}
+	return snapshots.Restore(snapshot)
 }
 
 // forgetRun drops what the session knows of a time that the machine has left.

@@ -17,6 +17,8 @@ type Stop struct {
 	FramesRun     int64           `json:"frames_run"`
 	ElapsedCycles int64           `json:"elapsed_cycles"`
 	FrameCount    int64           `json:"frame_count"`
+	// Uncounted is as [Session.Uncounted].
+	Uncounted string `json:"uncounted,omitempty"`
 	// Output is the text printed since the last record. Past 16 KB its middle is
 	// left out, and the gap is marked; [Session.Output] gets it all.
 	Output string `json:"output"`
@@ -93,6 +95,7 @@ func (r *run) record(ctx context.Context, last machines.Stop) (Stop, error) {
 		FramesRun:     now.Frames - r.start.Frames,
 		ElapsedCycles: now.Cycles,
 		FrameCount:    now.Frames,
+		Uncounted:     s.Uncounted(),
 		Error:         s.guestError,
 		Breakpoint:    r.hit,
 		Log:           s.log,

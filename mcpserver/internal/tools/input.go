@@ -1,10 +1,11 @@
 package tools
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/vblank-emu/vblank/machines"
 	"github.com/vblank-emu/vblank/machines/session"
@@ -13,7 +14,7 @@ import (
 type joystickArgs struct {
 	onArgs
 	Port int    `json:"port" jsonschema:"most C64 games read 2, BBC ones 1"`
-	Hold string `json:"hold" jsonschema:"such as up+left+fire, or none"`
+	Hold string `json:"hold" jsonschema:"such as up+left+fire, a console's a+start, or none"`
 }
 
 // held leaves out all that is at rest.
@@ -39,7 +40,25 @@ func heldBy(s *session.Session) (held, error) {
 			reply.Joysticks[i+1] = stick.String()
 		}
 	}
+	for i, buttons := range h.Pads {
+		if len(buttons) > 0 {
+			reply.Joysticks[i+1] = strings.Join(buttons, "+")
+		}
+	}
 	return reply, err
+}
+
+// parseButtons reads names such as "c up+a".
+func parseButtons(s *session.Session, pad int, text string) (buttons []string) {
+	known := s.Buttons(pad)
+	for _, name := range strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return r == '+' || r == ',' }) {
+		if name = strings.TrimSpace(name); slices.Contains(known, name) {
+			buttons = append(buttons, name)
+		} else {
+			buttons = append(buttons, strings.Fields(name)...)
+		}
+	}
+	return slices.DeleteFunc(buttons, func(name string) bool { return name == "none" })
 }
 
 type stickState struct {
@@ -48,6 +67,10 @@ type stickState struct {
 }
 
 func joystick(c *call, s *session.Session, a joystickArgs) (stickState, error) {
+	if s.Info().Can(machines.CanPads) {
+		buttons := parseButtons(s, a.Port, a.Hold)
+		return stickState{a.Port, cmp.Or(strings.Join(buttons, "+"), "none")}, s.SetPad(c.ctx, a.Port, buttons...)
+	}
 	stick, err := machines.ParseStick(a.Hold)
 	if err != nil {
 		return stickState{}, err
@@ -99,6 +122,7 @@ type inputStep struct {
 	Keys       []string          `json:"keys,omitempty"`
 	Joy1       string            `json:"joy1,omitempty"`
 	Joy2       string            `json:"joy2,omitempty" jsonschema:"such as left+fire"`
+	Pads       []string          `json:"pads,omitempty" jsonschema:"a console's joy1, joy2, joy3..."`
 	Autofire   int64             `json:"autofire,omitempty" jsonschema:"fire goes on and off every so many frames"`
 	Paddles    []machines.Paddle `json:"paddles,omitempty"`
 	Mouse      *machines.Mouse   `json:"mouse,omitempty"`
@@ -106,14 +130,26 @@ type inputStep struct {
 	Screenshot bool              `json:"screenshot,omitempty"`
 }
 
-func (a inputStep) hold() (session.Hold, error) {
+func (a inputStep) hold(s *session.Session) (session.Hold, error) {
 	frames, err := positive("frames", a.Frames, 0)
-	joy1, err1 := machines.ParseStick(a.Joy1)
-	joy2, err2 := machines.ParseStick(a.Joy2)
-	return session.Hold{
-		Frames: frames, Keys: a.Keys, Joy1: joy1, Joy2: joy2, Autofire: a.Autofire,
+	hold := session.Hold{
+		Frames: frames, Keys: a.Keys, Autofire: a.Autofire,
 		Paddles: a.Paddles, Mouse: a.Mouse, Text: a.Text, Screenshot: a.Screenshot,
-	}, cmp.Or(err, err1, err2)
+	}
+	switch {
+	case a.Pads != nil && a.Joy1+a.Joy2 != "":
+		return hold, errors.New("give either pads, or joy1 and joy2")
+	case a.Pads == nil && s.Info().Can(machines.CanPads):
+		a.Pads = []string{a.Joy1, a.Joy2}
+	case a.Pads == nil:
+		joy1, err1 := machines.ParseStick(a.Joy1)
+		joy2, err2 := machines.ParseStick(a.Joy2)
+		hold.Joy1, hold.Joy2, err = joy1, joy2, cmp.Or(err, err1, err2)
+	}
+	for i, text := range a.Pads {
+		hold.Pads = append(hold.Pads, parseButtons(s, i+1, text))
+	}
+	return hold, err
 }
 
 type playInputArgs struct {
@@ -134,10 +170,10 @@ const (
 	mostSampleRows     = 200
 )
 
-func (c *call) script(a playInputArgs) (script session.Script, err error) {
+func (c *call) script(s *session.Session, a playInputArgs) (script session.Script, err error) {
 	pictures, text := 0, 0
 	for i, step := range a.Steps {
-		hold, err := step.hold()
+		hold, err := step.hold(s)
 		if err != nil {
 			return script, fmt.Errorf("step %d: %w", i+1, err)
 		}
@@ -192,7 +228,7 @@ type playedInput struct {
 }
 
 func playInput(c *call, s *session.Session, a playInputArgs) (playedInput, error) {
-	script, scriptErr := c.script(a)
+	script, scriptErr := c.script(s, a)
 	until, untilErr := c.scriptEnd(s, a)
 	if err := cmp.Or(scriptErr, untilErr, a.check(s)); err != nil {
 		return playedInput{}, err
@@ -212,11 +248,9 @@ func playInput(c *call, s *session.Session, a playInputArgs) (playedInput, error
 		reply.Samples = append(reply.Samples, append([]int64{sample.Frame}, sample.Values...))
 	}
 	for _, frame := range played.Pictures {
-		var png bytes.Buffer
-		if err := frame.WritePNG(&png); err != nil {
+		if err := c.show(frame); err != nil {
 			return playedInput{}, err
 		}
-		c.pngs = append(c.pngs, png.Bytes())
 	}
 	if a.Screenshot {
 		_, err = screenshot(c, s, onArgs{})

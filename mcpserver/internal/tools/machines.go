@@ -81,12 +81,16 @@ type modelArgs struct {
 	Options map[string]setting `json:"options,omitempty" jsonschema:"see list_models"`
 }
 
-func (c *call) boot(a modelArgs) (*session.Session, error) {
+func (a modelArgs) options() catalog.Options {
 	options := catalog.Options{}
 	for name, value := range a.Options {
 		options[name] = string(value)
 	}
-	s, err := session.New(c.ctx, a.Model, catalog.AutoFirmware(a.Model, options))
+	return catalog.AutoFirmware(a.Model, options)
+}
+
+func (c *call) boot(a modelArgs) (*session.Session, error) {
+	s, err := session.New(c.ctx, a.Model, a.options())
 	if err != nil {
 		return nil, err
 	}
@@ -121,13 +125,14 @@ func listModels(*call, struct{}) (modelList, error) {
 
 // clock is how long a machine has run.
 type clock struct {
-	ElapsedCycles int64 `json:"elapsed_cycles"`
-	FrameCount    int64 `json:"frame_count"`
+	ElapsedCycles int64  `json:"elapsed_cycles"`
+	FrameCount    int64  `json:"frame_count"`
+	Uncounted     string `json:"uncounted,omitempty"`
 }
 
 func clockOf(s *session.Session) clock {
 	now := s.Now()
-	return clock{now.Cycles, now.Frames}
+	return clock{now.Cycles, now.Frames, s.Uncounted()}
 }
 
 type booted struct {
@@ -137,6 +142,8 @@ type booted struct {
 	// Spaces are the names that the memory tools take.
 	Spaces []string `json:"spaces,omitempty"`
 	Drives []string `json:"drives,omitempty"`
+	// Abilities is for an adapter, which may have fewer than its model lists.
+	Abilities []machines.Ability `json:"abilities,omitempty"`
 	clock
 }
 
@@ -147,6 +154,9 @@ func describeBooted(s *session.Session) booted {
 		for _, space := range memory.Spaces() {
 			b.Spaces = append(b.Spaces, space.Name)
 		}
+	}
+	if _, ok := s.Machine().(machines.Adapter); ok {
+		b.Abilities = info.Abilities
 	}
 	drives, _ := s.Drives()
 	for _, drive := range drives {

@@ -21,6 +21,7 @@ import (
 	"github.com/vblank-emu/vblank/internal/confine"
 	"github.com/vblank-emu/vblank/internal/reference"
 	"github.com/vblank-emu/vblank/machines/session"
+	"github.com/vblank-emu/vblank/video"
 )
 
 // Config is what a [Service] may do. No field has a default here.
@@ -111,6 +112,16 @@ type call struct {
 	ran         float64 // emulated seconds so far
 	inBatch     bool
 	warnings    []string // of downloads, until a result takes them
+}
+
+// show adds a picture to the call's result.
+func (c *call) show(frame *video.Frame) error {
+	var png bytes.Buffer
+	if err := frame.WritePNG(&png); err != nil {
+		return err
+	}
+	c.pngs = append(c.pngs, png.Bytes())
+	return nil
 }
 
 // Call runs a tool.

@@ -149,6 +149,9 @@ func table() []Tool {
 		define("fork_machine", debug, Changes, onMachine(forkMachine),
 			"Copy a machine, with its symbols and breakpoints, to a new session_id."),
 
+		define("device", debug, Destroys, operateDevice,
+			"What only an adapter does: settings, device files, launching, logs, monitor. op help lists its ops. With a model and no session_id, for ops that need no running machine."),
+
 		define("batch", core, Destroys, batch,
 			"Make several calls in order. Stops at the first error, keeping earlier results and images.").downloading(),
 	}
@@ -156,6 +159,7 @@ func table() []Tool {
 
 // Instructions is what an agent should know before it uses any tool.
 const Instructions = `vblank emulates classic computers cycle by cycle. The C64 needs no ROMs; the BBC Micro, Master and Atom need "vblank roms install bbc".
+Adapters reach consoles (libretro, bizhawk), VICE, a C64 Ultimate and Amiberry with the same tools, as far as their abilities go.
 run_basic, run_asm and run_program boot, run and answer in one call. To keep a machine, create_machine and pass its session_id.
 Running tools return a stop record: check stopped_reason (timeout means still running; halted, a crash; input, answer with type_input) and error; output is the text printed since the last record.
 Addresses and watches are numbers or expressions over symbols and registers: "$D020", "&FE40", "table+2*x", "peek(lives)", "peek16($FB)". Conditions too: "x == 3 && beam.line > 50"; other names are cycles, frames, beam.cycle and basic.line.
