@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/vblank-emu/vblank/internal/media/console"
 	"github.com/vblank-emu/vblank/internal/sniff"
 	"github.com/vblank-emu/vblank/machines/session"
 )
@@ -151,7 +152,7 @@ func (s *scanner) add(sh shelf, files fs.FS, name string) error {
 		plain = strings.TrimSuffix(name, path.Ext(name))
 	}
 	it := Item{Path: sh.pathOf(name), Type: cmp.Or(sniff.Ext(plain), "file"), Bytes: info.Size()}
-	it.program = sniff.ProgramName(plain) || sniff.SourceName(plain) || sniff.AmigaName(plain) || it.Type == "bas"
+	it.program = sniff.ProgramName(plain) || sniff.SourceName(plain) || sniff.AmigaName(plain) || it.Type == "bas" || forAdapter(plain, it.Bytes)
 	it.read = func() (session.Program, error) {
 		files, err := sh.open()
 		if err != nil {
@@ -182,6 +183,15 @@ func (s *scanner) add(sh shelf, files fs.FS, name string) error {
 		}
 	}
 	return nil
+}
+
+// forAdapter leaves out playlists and UAE's own files, which come with something else.
+func forAdapter(name string, size int64) bool {
+	switch sniff.Ext(name) {
+	case "m3u", "toc", "uae", "uss":
+		return false
+	}
+	return console.Name(name) || console.MayBeROM(name, size) || sniff.PassedOn(name)
 }
 
 func openZip(files fs.FS, name string, most int64) (fs.FS, error) {

@@ -12,6 +12,7 @@ import (
 	"github.com/vblank-emu/vblank/internal/media/adfs"
 	"github.com/vblank-emu/vblank/internal/media/atm"
 	"github.com/vblank-emu/vblank/internal/media/cbmdisk"
+	"github.com/vblank-emu/vblank/internal/media/console"
 	"github.com/vblank-emu/vblank/internal/media/dfs"
 	"github.com/vblank-emu/vblank/internal/media/disk"
 	"github.com/vblank-emu/vblank/internal/media/floppy"
@@ -25,10 +26,19 @@ import (
 // Detect works out which model a file is for, from its content and, where that says
 // nothing, its name. Text is taken to be for the default model, unless it is 68000
 // source, BeebAsm source that is plainly for a BBC Micro, or the .inf file of a file from
-// an Acorn disk.
+// an Acorn disk. Consoles' ROMs are for libretro, and an Amiga's hard disks and WHDLoad
+// archives for amiberry. For a CD, data is the start of its first track, or empty.
 func Detect(name string, data []byte) (model string, err error) {
+	if sniff.AmiberryName(name) || console.AmigaCD(data) {
+		return "amiberry", nil
+	}
+	if _, ok := console.Detect(name, data); ok {
+		return "libretro", nil
+	}
 	ext := sniff.Ext(name)
 	switch kind := sniff.Of(name, data); {
+	case ext == "iso":
+		return "", fmt.Errorf("%s is a CD that does not say what it is for: name the model, libretro or amiberry", name)
 	case ext == "inf":
 		return detectInf(data), nil
 	case psid.Is(data), ext == "sid", sniff.ScoreName(name):

@@ -50,7 +50,7 @@ var extensions = map[string]System{
 	"gb": GameBoy, "gbc": GameBoyColor, "gba": GameBoyAdvance, "nds": DS,
 	"n64": N64, "z64": N64, "v64": N64, "vboy": VirtualBoy,
 	"sms": MasterSystem, "smd": MegaDrive, "32x": Sega32X, "pce": PCEngine, "sgx": PCEngine,
-	"cue": PlayStation, "ccd": PlayStation, "chd": PlayStation, "pbp": PlayStation, "m3u": PlayStation, "psexe": PlayStation,
+	"cue": PlayStation, "ccd": PlayStation, "toc": PlayStation, "chd": PlayStation, "pbp": PlayStation, "m3u": PlayStation, "psexe": PlayStation,
 	"a26": Atari2600, "a52": Atari5200, "a78": Atari7800, "lnx": Lynx,
 	"wsc": WonderSwan, "ngp": NeoGeoPocket, "mx1": MSX, "mx2": MSX,
 }
@@ -72,14 +72,14 @@ func Detect(name string, data []byte) (System, bool) {
 		return system, true
 	}
 	// On an Acorn disk, "S.COL" is the file COL in the directory S.
-	if stem := len(filepath.Base(name)) - len(ext) - 1; stem == 1 && len(data) > 0 && len(data)%(2<<10) != 0 && !IsSheet(name) {
+	if stem := len(filepath.Base(name)) - len(ext) - 1; stem == 1 && len(data)%512 != 0 && !sniff.CDName(name) {
 		return "", false
 	}
 	if system, ok := extensions[ext]; ok {
 		return system, true
 	}
-	if system, ok := sharedExtensions[ext]; ok && len(data) >= 2<<10 && len(data)%512 == 0 && sniff.Of(name, data) == sniff.Binary {
-		return system, true
+	if MayBeROM(name, int64(len(data))) && sniff.Of(name, data) == sniff.Binary {
+		return sharedExtensions[ext], true
 	}
 	return "", false
 }
@@ -87,8 +87,11 @@ func Detect(name string, data []byte) (System, bool) {
 // Name reports whether a name is surely that of a console's ROM or CD.
 func Name(name string) bool { return extensions[sniff.Ext(name)] != "" }
 
-// MayBeName reports whether a name may be that of a ROM, though other files have it too.
-func MayBeName(name string) bool { return sharedExtensions[sniff.Ext(name)] != "" }
+// MayBeROM reports whether a file has the size of a ROM, and a name that ROMs share with
+// other files.
+func MayBeROM(name string, size int64) bool {
+	return sharedExtensions[sniff.Ext(name)] != "" && size >= 2<<10 && size%512 == 0
+}
 
 var nativeMagic = []string{"C64", "PSID", "RSID", "GCR-1541", "UEF File!", "DOS\x00", "DOS\x01", "DMS!", "\x00\x00\x03\xf3"}
 
