@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,12 +32,16 @@ func (s *Session) Drives() ([]machines.Drive, error) {
 // part of states, history and recordings.
 func (s *Session) Insert(ctx context.Context, image Program, slot Slot) (in machines.Drive, warnings []string, err error) {
 	if image, err = image.Read(); err == nil {
-		err = image.refuseSaved()
+		err = cmp.Or(image.refuseSaved(), s.refuseForeign(image))
 	}
 	if err != nil {
 		return in, nil, err
 	}
-	return s.insert(ctx, slot.Drive, machines.Medium{Name: image.name(), File: image.Data, ReadOnly: slot.ReadOnly})
+	path, err := s.pathFor(image)
+	if err != nil {
+		return in, nil, err
+	}
+	return s.insert(ctx, slot.Drive, machines.Medium{Name: image.name(), File: image.Data, Path: path, ReadOnly: slot.ReadOnly})
 }
 
 // InsertBlank is [Session.Insert] for a new medium in a format such as "ssd".

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/vblank-emu/vblank/internal/media/console"
 	"github.com/vblank-emu/vblank/internal/media/disk"
 	"github.com/vblank-emu/vblank/internal/sniff"
 	"github.com/vblank-emu/vblank/machines/catalog"
@@ -16,6 +17,9 @@ import (
 // A Program is something to load: assembly source, a BASIC listing, a file in one of a
 // machine's formats, a disk or tape, or raw code. It may be inside a zip or a gzip. A file
 // from an Acorn disk loads at the addresses in the .inf file beside it.
+//
+// The image of a hard disk or a CD, a WHDLoad archive, and UAE's own files are not read,
+// whatever their size. An adapter is told where they lie.
 type Program struct {
 	// Path is the file. Includes are looked for beside it.
 	Path string
@@ -40,7 +44,8 @@ type Program struct {
 	// Symbols, from [ReadSymbols], are added to the session's with the program.
 	Symbols *Code
 
-	// Open opens Path and every file that source includes. Nil means [os.Open].
+	// Open opens Path, and every file that source includes or a cue sheet names. Nil means
+	// [os.Open]. A path is passed on to an adapter only if Open gave the file that is there.
 	Open func(path string) (io.ReadCloser, error)
 	// MaxSize and MaxSource are the most bytes in a file after unpacking, and in
 	// source text. Zero means 64 MiB and 4 MiB.
@@ -52,6 +57,7 @@ type Program struct {
 	listing  bool // or a BASIC listing
 	read     bool
 	inf      *disk.File // what the .inf file beside it says
+	original original
 }
 
 // File returns the program in a file.
@@ -63,19 +69,23 @@ func Source(text string) Program {
 }
 
 // Read returns p with Data read and unpacked. Whatever takes a Program does this
-// itself; call it first only to look at the bytes, or to read a pipe just once.
+// itself; call it first only to look at the bytes, or to read a pipe just once. Data is
+// left empty for an image that is passed on.
 func (p Program) Read() (Program, error) {
 	var err error
+	if p.isPassedOn() && p.Address != "" { // its bytes are wanted after all
+		p.Data = nil
+	}
 	fromFile := p.Data == nil
 	switch {
 	case p.Data == nil && p.Path == "":
 		return p, errors.New("the program has neither a path nor data")
 	case p.Data == nil:
-		p.Data, err = p.readFile(p.Path)
+		p, err = p.readOriginal()
 	case int64(len(p.Data)) > p.maxSize():
 		err = p.tooLarge(p.name())
 	}
-	if err != nil {
+	if err != nil || p.isPassedOn() && len(p.original.data) > 0 {
 		return p, err
 	}
 	if p, err = p.unpack(); err != nil {
@@ -125,6 +135,13 @@ func (p Program) Model() (string, error) {
 	if err := p.refuseSaved(); err != nil {
 		return "", err
 	}
+	if p.isPassedOn() {
+		sheet, err := p.sheet()
+		if err != nil {
+			return "", err
+		}
+		return catalog.Detect(p.Path, sheet.firstTrack())
+	}
 	if p.inf != nil {
 		return catalog.Detect(p.name()+".inf", p.inf.Inf())
 	}
@@ -159,11 +176,11 @@ func (p Program) kind() (sniff.Kind, error) {
 		return sniff.Basic, nil
 	case p.assembly:
 		return sniff.Assembly, nil
-	case p.inf != nil, p.isScore(), p.Address != "" && p.Path != "" && !sniff.SourceName(p.Path):
+	case p.inf != nil, p.isScore(), sniff.PassedOn(p.Path), p.Address != "" && p.Path != "" && !sniff.SourceName(p.Path):
 		return sniff.Binary, nil // raw bytes may happen to be text
 	case kind == sniff.Binary && sniff.SourceName(p.Path):
 		return kind, fmt.Errorf("%s is named like source but is not text: rename it if it is a program, or save it as plain text", p.Path)
-	case kind != sniff.Binary && sniff.ProgramName(p.Path):
+	case kind != sniff.Binary && (sniff.ProgramName(p.Path) || console.Name(p.Path)):
 		if len(p.Data) < 16 { // too short to tell
 			return sniff.Binary, nil
 		}
@@ -172,7 +189,7 @@ func (p Program) kind() (sniff.Kind, error) {
 	return kind, nil
 }
 
-func (p Program) readFile(path string) ([]byte, error) {
+func (p Program) open(path string) (io.ReadCloser, error) {
 	open := p.Open
 	if open == nil {
 		open = func(path string) (io.ReadCloser, error) { return os.Open(path) }
@@ -180,6 +197,14 @@ func (p Program) readFile(path string) ([]byte, error) {
 	f, err := open(path)
 	if err != nil {
 		return nil, fileError(path, err)
+	}
+	return f, nil
+}
+
+func (p Program) readFile(path string) ([]byte, error) {
+	f, err := p.open(path)
+	if err != nil {
+		return nil, err
 	}
 	defer f.Close()
 	return p.readAll(path, f)

@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vblank-emu/vblank/internal/media/console"
 	"github.com/vblank-emu/vblank/internal/sniff"
 )
 
@@ -26,6 +27,8 @@ func (p Program) unpack() (Program, error) {
 	for range maxWrappers {
 		var err error
 		switch {
+		case sniff.Ext(p.Path) == "hdz": // Amiberry knows it for a gzip by that name
+			return p, nil
 		case bytes.HasPrefix(p.Data, []byte("\x1f\x8b\x08")):
 			p, err = p.gunzip()
 		case bytes.HasPrefix(p.Data, []byte("PK\x03\x04")), bytes.HasPrefix(p.Data, []byte("PK\x05\x06")):
@@ -102,15 +105,15 @@ func (p Program) damaged(err error) error {
 	return err
 }
 
-// choose picks the one program in a zip. A built program wins over source, and
-// source over files whose names say nothing.
+// choose picks the one program in a zip. A program for our own machines wins over one for
+// an adapter, that over source, and source over files whose names say nothing.
 func (p Program) choose(files []*zip.File) (*zip.File, error) {
 	zipName := p.name()
 	names := map[string]bool{}
 	for _, f := range files {
 		names[strings.ToLower(f.Name)] = true
 	}
-	var programs, sources, others []*zip.File
+	var programs, foreign, sources, others []*zip.File
 	for _, f := range files {
 		base := strings.ToLower(path.Base(f.Name))
 		switch ext := sniff.Ext(base); {
@@ -119,14 +122,19 @@ func (p Program) choose(files []*zip.File) (*zip.File, error) {
 			programs = append(programs, f)
 		case sniff.SourceName(base), ext == "bas", ext == "bbc":
 			sources = append(sources, f)
-		case names[strings.ToLower(f.Name)+".inf"], sniff.RawName(base), sniff.AmigaName(base), ext == "zip", ext == "gz", ext == "" && base != "readme" && base != "license" && base != "makefile":
+		case names[strings.ToLower(f.Name)+".inf"]:
+			others = append(others, f)
+		case ext == "m3u", ext == "toc", ext == "uae", ext == "uss": // these come with a program
+		case console.Name(base), console.MayBeROM(base, int64(f.UncompressedSize64)), sniff.PassedOn(base):
+			foreign = append(foreign, f)
+		case sniff.RawName(base), sniff.AmigaName(base), ext == "zip", ext == "gz", ext == "" && base != "readme" && base != "license" && base != "makefile":
 			others = append(others, f)
 		}
 	}
 	if len(programs) == 0 && len(sources) > 1 {
 		sources = notIncluded(sources, files, p.maxSize())
 	}
-	for _, found := range [][]*zip.File{programs, sources, others} {
+	for _, found := range [][]*zip.File{programs, foreign, sources, others} {
 		if len(found) == 1 {
 			return found[0], nil
 		}
