@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vblank-emu/vblank/internal/atomicfile"
+	"github.com/vblank-emu/vblank/internal/media/console"
 	"github.com/vblank-emu/vblank/internal/media/disk"
 	"github.com/vblank-emu/vblank/internal/sniff"
 	"github.com/vblank-emu/vblank/machines/catalog"
@@ -118,7 +119,7 @@ var (
 // usualFormat goes by the name, and then by the model.
 func usualFormat(name string, model catalog.Model) string {
 	switch ext := sniff.Ext(name); {
-	case sniff.RawName(name):
+	case sniff.RawName(name), console.Name(name):
 		return "raw"
 	case ext == "prg", ext == "ssd", ext == "adf":
 		return ext

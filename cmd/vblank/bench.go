@@ -73,6 +73,9 @@ func (f *benchFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	if err := checkMeasurable(model); err != nil {
+		return err
+	}
 	start := func() (*session.Session, error) {
 		s, err := session.New(ctx, model, options)
 		if err != nil {

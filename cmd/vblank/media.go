@@ -99,7 +99,7 @@ func explainFolder(path string, err error) error {
 // checkDrives refuses, once FILE is in and before the run, what would go wrong after it.
 func (f *mediaFlags) checkDrives(cmd *cobra.Command, s *session.Session, inserted []machines.Drive) error {
 	now, _ := s.Drives()
-	for i, d := range inserted {
+	for i, d := range inserted[:min(len(inserted), len(now))] { // an adapter's drives may have changed
 		if d.Medium != "" && d.Medium != now[i].Medium {
 			return fmt.Errorf("%s and %s both go in drive %s: name another, as in --drive 1=FILE", d.Medium, now[i].Medium, d.Name)
 		}

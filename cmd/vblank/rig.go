@@ -8,6 +8,7 @@ import (
 	"runtime"
 
 	"github.com/vblank-emu/vblank/machines"
+	"github.com/vblank-emu/vblank/machines/catalog"
 	"github.com/vblank-emu/vblank/machines/session"
 )
 
@@ -15,6 +16,14 @@ import (
 type rig struct {
 	*session.Session
 	full bool // it makes every pixel and sample
+}
+
+// checkMeasurable refuses an adapter, whose work is not in this process's CPU time.
+func checkMeasurable(model string) error {
+	if m, err := catalog.Lookup(model); err == nil && m.Adapter {
+		return fmt.Errorf("model %s runs outside vblank, where bench cannot measure it: choose a model such as %s", m.Name, catalog.Default)
+	}
+	return nil
 }
 
 func (r rig) name() string {

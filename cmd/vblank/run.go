@@ -29,7 +29,8 @@ type runFlags struct {
 	analysis        analysisFlags
 	media           mediaFlags
 	paper           paperFlag
-	unbooted        string // why the disk did not boot
+	unbooted        string  // why the disk did not boot
+	ran             float64 // seconds, for a machine with no clock
 }
 
 func newRunCommand() *cobra.Command {
@@ -41,10 +42,14 @@ func newRunCommand() *cobra.Command {
 also from inside a zip or gzip. A disk is booted. What follows -- is given to an
 Amiga's executable. What it sends from the serial port goes to standard error.
 
+A console's ROM or CD runs on a libretro core. An Amiga's hard disk, CD, WHDLoad
+archive or .uae file runs on Amiberry.
+
 A score plays to its end, and a SID file for 30 seconds.
 
 The run stops when the program ends, waits for input, halts or exits, or at
 --timeout. With --seconds, --frames or --cycles it runs that long, past any prompt.
+A machine with no prompt, such as a console, runs until --timeout: give it a length.
 
 Exit status: 0 it ended, or ran the length asked for; 1 the guest failed, or the
 disk did not boot; 2 bad usage or input; 3 it was still running at --timeout, or is
@@ -52,6 +57,7 @@ waiting for input.`,
 		Example: `  vblank run hello.bas
   vblank run demo.prg --seconds 2 --screenshot demo.png --wav demo.wav
   vblank run work.ssd --type 'CHAIN "SORT"' --drive 1=data.ssd --save-disk 1=sorted.ssd
+  vblank run game.nes --frames 600 --screenshot game.png
   vblank run hello.s -- one "and two"
   vblank run sum.bin --model 6502 --address 0x1000 --json`,
 		Args: func(cmd *cobra.Command, args []string) error {
@@ -142,7 +148,12 @@ func (f *runFlags) run(cmd *cobra.Command, path string, arguments []string) erro
 	}
 
 	bar := newProgressBar(cmd.ErrOrStderr())
-	s.Progress, s.MaxSeconds = bar.update, f.maxSeconds
+	s.MaxSeconds = f.maxSeconds
+	s.Progress = func(done, total float64) {
+		f.ran = done
+		bar.update(done, total)
+	}
+	f.until.Prompt = f.until.Prompt && s.Info().Can(machines.CanPrompt)
 	if !f.json {
 		s.Output = bar.around(cmd.OutOrStdout())
 	}
@@ -177,16 +188,13 @@ func (f *runFlags) allowForSong(program session.Program) {
 }
 
 func (f *runFlags) start(cmd *cobra.Command, s *session.Session, program session.Program) error {
-	ctx, info := cmd.Context(), s.Info()
-	if f.screenshot != "" && !info.Can(machines.CanPicture) {
-		return fmt.Errorf("model %s has no display: leave out --screenshot", info.Model)
-	}
+	ctx := cmd.Context()
 	fitted, _ := s.Drives()
 	if err := cmp.Or(f.media.insert(cmd, s, &f.programFlags), f.paper.start(cmd, s)); err != nil {
 		return err
 	}
 	inserted, _ := s.Drives()
-	for i, d := range fitted {
+	for i, d := range fitted[:min(len(fitted), len(inserted))] {
 		if inserted[i].Medium == d.Medium { // the disk that a system booted from may come out
 			inserted[i].Medium = ""
 		}
@@ -194,6 +202,9 @@ func (f *runFlags) start(cmd *cobra.Command, s *session.Session, program session
 	loaded, err := s.Start(ctx, program)
 	if err != nil {
 		return err
+	}
+	if info := s.Info(); f.screenshot != "" && !info.Can(machines.CanPicture) { // an adapter knows only now
+		return fmt.Errorf("model %s has no display: leave out --screenshot", info.Model)
 	}
 	if err := f.media.checkDrives(cmd, s, inserted); err != nil {
 		return err
@@ -204,7 +215,7 @@ func (f *runFlags) start(cmd *cobra.Command, s *session.Session, program session
 			return err
 		}
 		f.unbooted = cmp.Or(strings.Join(loaded.Warnings, "; "), "the disk did not boot")
-	} else if warn(cmd, loaded.Warnings); unbooted { // the text is a command for the prompt
+	} else if warn(cmd, loaded.Warnings); unbooted && s.Info().Can(machines.CanPrompt) { // the text is a command for the prompt
 		if _, err := s.Run(ctx, session.Until{Prompt: true}); err != nil {
 			return err
 		}
@@ -247,7 +258,10 @@ func (f *runFlags) outcome(s *session.Session, stop session.Stop) error {
 	failed := func(format string, args ...any) error {
 		return statusError{statusGuestFailed, fmt.Sprintf(format, args...)}
 	}
-	seconds := float64(stop.CyclesRun) / float64(s.Info().ClockRate)
+	info, seconds := s.Info(), f.ran
+	if info.Can(machines.CanClock) {
+		seconds = float64(stop.CyclesRun) / float64(info.ClockRate)
+	}
 	drives, _ := s.Drives()
 	awaited := slices.IndexFunc(drives, func(d machines.Drive) bool { return d.Waiting })
 	switch {
@@ -267,6 +281,8 @@ func (f *runFlags) outcome(s *session.Session, stop session.Stop) error {
 		return failed("the text %q never appeared: the run stopped (%s) after %.1f emulated seconds", f.until.Text, stop.Reason, seconds)
 	case stop.Reason == machines.Timeout && awaited >= 0:
 		return statusError{statusUnfinished, fmt.Sprintf("still waiting for drive %s after %.1f emulated seconds: fill it with --drive %[1]s=FILE", drives[awaited].Name, seconds)}
+	case stop.Reason == machines.Timeout && !info.Can(machines.CanPrompt):
+		return statusError{statusUnfinished, fmt.Sprintf("still running after %.1f seconds, and model %s has no prompt at which to stop: say how long to run with --seconds or --frames, and see it with --screenshot", seconds, info.Model)}
 	case stop.Reason == machines.Timeout:
 		return statusError{statusUnfinished, fmt.Sprintf("still running after %.1f emulated seconds: raise --timeout, or give --seconds for a program that never ends", seconds)}
 	case stop.Reason == machines.Input:

@@ -118,8 +118,10 @@ func (c *call) start(p session.Program, a startArgs) (result ran, err error) {
 
 func (c *call) startBy(start library.Start, timeout float64, a startArgs) (result ran, err error) {
 	run := func(s *session.Session) error {
-		if err := a.check(s); err != nil {
-			return err
+		if _, adapter := s.Machine().(machines.Adapter); !adapter { // whose abilities come with the program
+			if err := a.check(s); err != nil {
+				return err
+			}
 		}
 		old := s.Code()
 		loaded, err := start(c.ctx, s)
@@ -129,7 +131,11 @@ func (c *call) startBy(start library.Start, timeout float64, a startArgs) (resul
 		if err != nil {
 			return err
 		}
-		stop, err := c.run(s, session.Until{Prompt: true, Timeout: timeout}, lookArgs{Screenshot: a.Screenshot})
+		info := s.Info()
+		if !info.Can(machines.CanPrompt) && timeout == 0 {
+			loaded.Warnings = append(loaded.Warnings, fmt.Sprintf("model %s has no prompt at which to stop: timeout_secs says how long to run", info.Model))
+		}
+		stop, err := c.run(s, session.Until{Timeout: timeout}, lookArgs{Screenshot: a.Screenshot})
 		if err != nil {
 			return err
 		}
