@@ -161,7 +161,9 @@ func (h *host) runFrames() (samples []byte) {
 			purego.SyscallN(h.frameTime.callback, uintptr(h.frameTime.microseconds))
 		}
 		h.wanted = left == 1
-		h.run()
+		if h.run(); h.about.Ended {
+			h.about.Unrun = int64(left - 1)
+		}
 	}
 	h.keep()
 	return h.samples
@@ -195,7 +197,7 @@ func (h *host) restore(state []byte) error {
 	copy(h.memory(retrowire.SaveRAM), saveRAM)
 	h.lastState, h.picture = state, h.picture[:0]
 	h.changed = h.changed || h.about.Ended || h.about.Discs > 1
-	h.about.Ended = false
+	h.about.Ended, h.about.Unrun = false, 0
 	return nil
 }
 

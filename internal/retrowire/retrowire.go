@@ -139,8 +139,9 @@ type Description struct {
 	Regions               []Region
 	Discs, Disc           int
 	HasStates             bool
-	// Ended says that the core has asked to be shut down.
+	// Ended says that the core has asked to be shut down, with Unrun frames to go.
 	Ended bool
+	Unrun int64
 }
 
 // A Button is the core's name for one of a pad's.

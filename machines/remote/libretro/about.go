@@ -26,7 +26,7 @@ func parseAbout(data []byte, g *game) (*about, error) {
 	if err := json.Unmarshal(data, &a.Description); err != nil {
 		return nil, fmt.Errorf("%w: %v", retrowire.ErrGarbled, err)
 	}
-	if uint(a.Width) > longestSide || uint(a.Height) > longestSide || a.FrameRate < 0 || a.SampleRate < 0 || a.SampleRate > highestRate ||
+	if uint(a.Width) > longestSide || uint(a.Height) > longestSide || a.Unrun < 0 || a.FrameRate < 0 || a.SampleRate < 0 || a.SampleRate > highestRate ||
 		len(a.Regions) < retrowire.FirstMapped || len(a.Regions) > mostRegions {
 		return nil, fmt.Errorf("%w: it describes no console", retrowire.ErrGarbled)
 	}

@@ -51,6 +51,9 @@ type Machine struct {
 	// state and picture are what the core last gave, or nil once they are out of date.
 	state   retrowire.Pages
 	picture retrowire.Picture
+	// earlier is shown until the process has drawn something. It is nil after a snapshot
+	// that had no picture.
+	earlier retrowire.Picture
 	// lastState outlives a crash, and the save RAM with it.
 	lastState retrowire.Pages
 	recording *recording
@@ -107,16 +110,14 @@ func (m *Machine) Info() machines.Info {
 		Abilities: []machines.Ability{
 			machines.CanPicture, machines.CanCountFrames, machines.CanMemory, machines.CanLoad, machines.CanPads,
 			machines.CanJoystick, machines.CanControls, machines.CanAudio, machines.CanOperate,
+			machines.CanSnapshot, machines.CanHash,
 		},
 	}
-	if m.game == nil {
-		return info
-	}
-	if info.Firmware = m.game.core.Name; m.about.HasStates {
-		info.Abilities = append(info.Abilities, machines.CanSnapshot, machines.CanHash)
-	}
-	if len(m.about.spaces) == 0 {
-		info.Abilities = slices.DeleteFunc(info.Abilities, func(a machines.Ability) bool { return a == machines.CanMemory })
+	if m.game != nil {
+		info.Firmware = m.game.core.Name
+		info.Abilities = slices.DeleteFunc(info.Abilities, func(a machines.Ability) bool {
+			return a == machines.CanMemory && len(m.about.spaces) == 0 || (a == machines.CanSnapshot || a == machines.CanHash) && !m.about.HasStates
+		})
 	}
 	return info
 }

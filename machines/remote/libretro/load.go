@@ -150,5 +150,6 @@ func (m *Machine) switchOn(ctx context.Context, g *game, saveRAM []byte) error {
 		m.lastState = nil
 	}
 	m.game, m.about, m.fault, m.state, m.picture = g, a, nil, nil, nil
+	m.earlier = retrowire.Picture{}
 	return m.adopt(p)
 }

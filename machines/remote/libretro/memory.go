@@ -55,7 +55,7 @@ func (m *Machine) ReadMemory(ctx context.Context, space string, address uint32, 
 	clear(buf)
 	var banks []string
 	for _, p := range pieces {
-		data, err := m.call(ctx, retrowire.Read, retrowire.Encode(p.Span))
+		data, err := m.read(ctx, p)
 		if err != nil {
 			return "", err
 		}
@@ -85,11 +85,46 @@ func (m *Machine) WriteMemory(ctx context.Context, space string, address uint32,
 		return fmt.Errorf("$%X is ROM, or is not in the core's memory map: write only to RAM", next)
 	}
 	for _, p := range pieces {
-		// The request may outlast this call.
-		if _, err := m.change(ctx, retrowire.Write, retrowire.Encode(p.Span), slices.Clone(data[p.address-address:][:p.Length])); err != nil {
+		if err := m.write(ctx, p, data[p.address-address:][:p.Length]); err != nil {
 			return err
 		}
 		ctx = context.WithoutCancel(ctx) // all of it, or none
 	}
 	return nil
+}
+
+func (m *Machine) read(ctx context.Context, p piece) ([]byte, error) {
+	if !p.swapped {
+		return m.call(ctx, retrowire.Read, retrowire.Encode(p.Span))
+	}
+	words, err := m.call(ctx, retrowire.Read, retrowire.Encode(p.words()))
+	return swap(words)[min(len(words), int(p.Offset%2)):], err
+}
+
+func (m *Machine) write(ctx context.Context, p piece, data []byte) error {
+	span, bytes := p.Span, slices.Clone(data) // the request may outlast this call
+	if p.swapped {
+		span, bytes = p.words(), make([]byte, p.words().Length)
+		old, err := m.call(ctx, retrowire.Read, retrowire.Encode(span))
+		if err != nil {
+			return err
+		}
+		copy(bytes, swap(old))
+		copy(bytes[p.Offset%2:], data)
+		swap(bytes)
+	}
+	_, err := m.change(ctx, retrowire.Write, retrowire.Encode(span), bytes)
+	return err
+}
+
+// words widens a piece to whole words.
+func (p piece) words() retrowire.Span {
+	return retrowire.Span{Region: p.Region, Offset: p.Offset &^ 1, Length: (p.Offset%2 + p.Length + 1) &^ 1}
+}
+
+func swap(words []byte) []byte {
+	for i := 1; i < len(words); i += 2 {
+		words[i-1], words[i] = words[i], words[i-1]
+	}
+	return words
 }

@@ -30,7 +30,7 @@ const stickSwitches = 6
 
 var (
 	// conveniences are an emulator's, not a console's, and no state holds what they do.
-	conveniences = regexp.MustCompile(`turbo|fast.?forward|palette`)
+	conveniences = regexp.MustCompile(`turbo|fast.?forward|palette|solar`)
 	punctuation  = regexp.MustCompile(`[^a-z0-9]+`)
 	padding      = regexp.MustCompile(`d-?pad|\bbutton\b`)
 )
@@ -65,6 +65,8 @@ func buttonsOf(d *retrowire.Description, g *game) (pads [][]button) {
 // hasButton leaves out what a core lists for the other consoles that it can be.
 func (g *game) hasButton(name string) bool {
 	switch {
+	case name == "l" || name == "r":
+		return g.system != console.GameBoy && g.system != console.GameBoyColor
 	case strings.Contains(name, "(fds)"):
 		return g.system == console.FDS
 	case strings.Contains(name, "(vssystem)"):

@@ -34,8 +34,6 @@ type process struct {
 	fault   error // once this is set, it has been closed
 	// base is the state that the next is told as changes to.
 	base retrowire.Pages
-	// restored says that it has been put in a state, and so has lost its picture.
-	restored bool
 	// batch is how many frames it is asked for at once.
 	batch int64
 }

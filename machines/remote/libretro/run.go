@@ -44,7 +44,7 @@ func (m *Machine) runFrames(ctx context.Context, count int64) error {
 	p, sent := m.process, m.process.sent
 	samples, err := m.call(ctx, retrowire.Run, retrowire.Encode(retrowire.Frames{Count: uint32(count), Pads: m.pads, Sound: m.recording != nil}))
 	if p.sent != sent && m.fault == nil { // they run even if ctx has ended
-		m.frames, m.state, m.picture = m.frames+count, nil, nil
+		m.frames, m.state, m.picture = m.frames+count-min(count, m.about.Unrun), nil, nil
 	}
 	if m.recording != nil {
 		m.recording.add(samples, m.about.SampleRate)
@@ -77,8 +77,10 @@ func (m *Machine) lastPicture(ctx context.Context) (picture retrowire.Picture, e
 	if m.picture != nil || m.game == nil {
 		return m.picture, nil
 	}
-	if picture, err = m.call(ctx, retrowire.GetPicture); err == nil && len(picture) == 0 && m.process.restored {
-		picture, err = m.comingPicture(ctx)
+	if picture, err = m.call(ctx, retrowire.GetPicture); err == nil && len(picture) == 0 {
+		if picture = m.earlier; picture == nil {
+			picture, err = m.comingPicture(ctx)
+		}
 	}
 	if err != nil {
 		return nil, err

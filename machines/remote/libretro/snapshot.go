@@ -3,10 +3,10 @@ package libretro
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/vblank-emu/vblank/internal/retrowire"
 	"github.com/vblank-emu/vblank/internal/state"
@@ -100,6 +100,7 @@ func (m *Machine) Restore(from machines.Snapshot) error {
 
 func (m *Machine) become(s *snapshot) {
 	m.position, m.state, m.lastState, m.picture, m.fault = s.position, s.state, s.state, s.picture, s.err
+	m.earlier = s.picture
 }
 
 // resume starts a process in a state.
@@ -119,7 +120,7 @@ func (m *Machine) resume(ctx context.Context, at position, pages retrowire.Pages
 func (p *process) restore(ctx context.Context, pages retrowire.Pages) error {
 	_, err := p.call(ctx, retrowire.Restore, pages.Bytes())
 	if err == nil {
-		p.base, p.restored = pages, true
+		p.base = pages
 	}
 	return err
 }
@@ -133,17 +134,29 @@ func (m *Machine) fork(s *snapshot) *Machine {
 	return fork
 }
 
-// StateHash implements [machines.Hasher], with the core's own state, the options and the pads.
+// StateHash sums up the frame count, the pads, the options and the RAM that the core shows. A
+// core's own state is used only if it shows none, as that differs between consoles that run
+// alike: gambatte's holds the time of day, and mGBA's is never quite what was restored.
 func (m *Machine) StateHash() string {
-	pages, err := m.currentState(context.Background())
-	if err != nil {
-		return ""
+	ctx, hash := context.Background(), sha256.New()
+	hash.Write(state.Append(nil, (&stored{frames: m.frames, pads: m.pads, chosen: m.chosen}).consoleFields))
+	shown := false
+	for _, s := range m.about.spaces {
+		if slices.Contains([]string{"ram", "save", "vram", "oam", "palette", "hram"}, s.Name) {
+			data := make([]byte, s.Size)
+			if _, err := m.ReadMemory(ctx, s.Name, 0, data); err != nil {
+				return ""
+			}
+			hash.Write(data)
+			shown = shown || s.Name == "ram"
+		}
 	}
-	options, _ := json.Marshal(m.chosen) // in order
-	hash := sha256.New()
-	hash.Write(state.Append(options, func(c *state.Codec) { state.Ints(c, m.pads[:]) }))
-	for _, page := range pages {
-		hash.Write(page)
+	if !shown {
+		pages, err := m.currentState(ctx)
+		if err != nil {
+			return ""
+		}
+		hash.Write(pages.Bytes())
 	}
 	return fmt.Sprintf("%x", hash.Sum(nil)[:8])
 }

@@ -23,6 +23,8 @@ type piece struct {
 	address  uint32
 	bank     string
 	constant bool
+	// swapped says that the core keeps words of 16 bits in the host's order, not the console's.
+	swapped bool
 }
 
 func (p piece) end() uint32 { return p.address + p.Length }
@@ -83,7 +85,11 @@ func spacesOf(regions []retrowire.Region, system console.System) (spaces []space
 	}
 	whole := func(region int, bank string) piece {
 		r := regions[region]
-		return piece{Span: retrowire.Span{Region: uint32(region), Length: r.Size}, bank: bank, constant: r.Flags&retrowire.IsConstant != 0 || bank == "rom"}
+		return piece{
+			Span: retrowire.Span{Region: uint32(region), Length: r.Size}, bank: bank,
+			constant: r.Flags&retrowire.IsConstant != 0 || bank == "rom",
+			swapped:  bank == "ram" && r.Size%2 == 0 && (system == console.MegaDrive || system == console.MegaCD),
+		}
 	}
 	var mapped, ram []piece
 	for i := retrowire.FirstMapped; i < len(regions); i++ {
