@@ -9,6 +9,7 @@ import (
 
 	"github.com/vblank-emu/vblank/internal/media/cbmdisk"
 	"github.com/vblank-emu/vblank/machines"
+	"github.com/vblank-emu/vblank/machines/internal/c64os"
 )
 
 // Boot implements [machines.Booter]. It switches on without a cartridge, and starts the
@@ -48,7 +49,7 @@ func (m *Machine) startDisk(ctx context.Context, loaded machines.Loaded) (machin
 	}
 
 	// The keyboard buffer is too small for the whole line.
-	m.change(func(b *board) { b.ram[keyCount] = byte(copy(b.ram[keyBuffer:], `LOAD":*",8`)) })
+	m.change(func(b *board) { b.ram[c64os.KeyCount] = byte(copy(b.ram[c64os.KeyBuffer:], `LOAD":*",8`)) })
 	if _, err := m.Run(ctx, machines.Limit{Idle: true, Frames: 10}); err != nil {
 		return loaded, err
 	}
@@ -107,15 +108,15 @@ func planStart(file []byte, loaded *machines.Loaded) (secondary, command string)
 	address := uint32(binary.LittleEndian.Uint16(file))
 	switch secondary = "1"; address {
 	case 0x0401, 0x1001, 0x1201, 0x1C01: // the BASIC of Commodore's other computers
-		secondary, address = "0", basicStart
+		secondary, address = "0", c64os.BasicStart
 	}
-	p := program{Loaded: machines.Loaded{Entry: address}, segments: []machines.Segment{{Address: address, Data: file[2:]}}}
-	_ = p.findStart() // it refuses only what has the format of a PRG file
+	p := c64os.Program{Loaded: machines.Loaded{Entry: address}, Segments: []machines.Segment{{Address: address, Data: file[2:]}}}
+	_ = p.FindStart() // it refuses only what has the format of a PRG file
 	loaded.Address, loaded.End, loaded.Entry = address, min(address+uint32(len(file)-2), 1<<16), p.Entry
 	switch {
-	case address <= lastVector:
+	case address <= c64os.LastVector:
 		return secondary, ""
-	case p.basic || address == basicStart:
+	case p.Basic || address == c64os.BasicStart:
 		return secondary, "RUN"
 	}
 	return secondary, fmt.Sprint("SYS", p.Entry)

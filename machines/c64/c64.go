@@ -18,6 +18,7 @@ import (
 	"github.com/vblank-emu/vblank/cpu6502"
 	"github.com/vblank-emu/vblank/internal/chips/cia"
 	"github.com/vblank-emu/vblank/machines"
+	"github.com/vblank-emu/vblank/machines/internal/c64os"
 	"github.com/vblank-emu/vblank/machines/internal/past"
 	"github.com/vblank-emu/vblank/machines/internal/typist"
 	"github.com/vblank-emu/vblank/video/vic"
@@ -115,7 +116,7 @@ type Machine struct {
 
 // software is what a machine knows beyond its board, and a snapshot must hold.
 type software struct {
-	console  editor
+	console  c64os.Editor
 	typist   typist.Typist
 	keyWatch keyWatch
 	exitPort bool
@@ -192,7 +193,7 @@ func (m *Machine) Reset(context.Context) error {
 
 func (m *Machine) reset() {
 	m.change((*board).powerOn)
-	m.console, m.typist, m.exited = editor{}, typist.Typist{}, false
+	m.console, m.typist, m.exited = c64os.Editor{}, typist.Typist{}, false
 }
 
 // Close implements [machines.Machine]. A machine holds nothing but memory.

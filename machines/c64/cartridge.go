@@ -78,7 +78,8 @@ func parseCartridge(name string, file []byte) (program, error) {
 	if err != nil {
 		return program{}, err
 	}
-	p := program{cartridge: c, Loaded: machines.Loaded{Format: cartridgeType, Address: 0xFFFF, Entry: c.entry()}}
+	p := program{cartridge: c}
+	p.Loaded = machines.Loaded{Format: cartridgeType, Address: 0xFFFF, Entry: c.entry()}
 	for _, chip := range image.Chips {
 		p.Address, p.End = min(p.Address, uint32(chip.Address)), max(p.End, uint32(chip.Address)+uint32(len(chip.Data)))
 	}

@@ -2,34 +2,9 @@ package c64
 
 import (
 	"context"
-	"strings"
 
-	"github.com/vblank-emu/vblank/internal/petscii"
-	"github.com/vblank-emu/vblank/machines/internal/console"
+	"github.com/vblank-emu/vblank/machines/internal/c64os"
 )
-
-// An editor follows the screen editor's control codes.
-type editor struct {
-	console.Text
-	recent [48]byte // the last codes, as they were printed
-}
-
-func (e *editor) print(char byte, lowerCase bool) {
-	copy(e.recent[:], e.recent[1:])
-	e.recent[len(e.recent)-1] = char
-	switch {
-	case char == petscii.Return, char == petscii.ShiftedReturn, char == petscii.Down:
-		e.NewLine()
-	case char == petscii.Clear, char == petscii.Home:
-		e.EndLine()
-	case char == petscii.Right: // as BASIC prints after a number
-		e.Put(' ')
-	case char == petscii.Delete:
-		e.Delete()
-	case !petscii.IsControl(char):
-		e.Put(petscii.Rune(char, lowerCase))
-	}
-}
 
 // The VIC-II registers that say what is displayed.
 const (
@@ -47,27 +22,11 @@ func (m *Machine) lowerCase() bool {
 
 // ScreenText implements [machines.TextScreen]. A bitmap or a blanked screen has no text.
 func (m *Machine) ScreenText(context.Context) (string, error) {
-	const (
-		rows, columns    = 25, 40
-		enabled          = 0x10
-		bitmap, extended = 0x20, 0x40
-	)
 	v := m.board.vic
-	control, lower := v.Peek(vicControl), m.lowerCase()
-	if control&(enabled|bitmap) != enabled {
+	control := v.Peek(vicControl)
+	if !c64os.ShowsText(control) {
 		return "", nil
 	}
 	base := int(v.Peek(vicPointers)&0xF0) << 6
-	screen := v.Memory.Blocks[base>>12][base&0xFFF:]
-	var out console.Text
-	for i, code := range screen[:rows*columns] {
-		if control&extended != 0 {
-			code &= 0x3F
-		}
-		out.Put(petscii.ScreenRune(code, lower))
-		if i%columns == columns-1 {
-			out.NewLine()
-		}
-	}
-	return strings.TrimRight(out.Take(), "\n"), nil
+	return c64os.ScreenText(v.Memory.Blocks[base>>12][base&0xFFF:], control, m.lowerCase()), nil
 }

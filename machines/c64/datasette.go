@@ -10,6 +10,7 @@ import (
 	"github.com/vblank-emu/vblank/internal/media/tap"
 	"github.com/vblank-emu/vblank/internal/state"
 	"github.com/vblank-emu/vblank/machines"
+	"github.com/vblank-emu/vblank/machines/internal/c64os"
 )
 
 const tapeDrive, tapeFormat = "tape", "tap"
@@ -142,11 +143,11 @@ func (d *datasette) list(b *board) []machines.Drive {
 // asksForPlay reports whether the last thing printed asks for the datasette's keys. The wait
 // itself only reads the port, which all code does, and its address depends on the firmware.
 func (b *board) asksForPlay() bool {
-	const cursorOff, columns = 0xCC, 40
-	if b.ram[cursorOff] == 0 { // the editor is taking a line
+	const columns = c64os.Columns
+	if b.ram[c64os.CursorOff] == 0 { // the editor is taking a line
 		return false
 	}
-	cursor := int(binary.LittleEndian.Uint16(b.ram[screenLine:])) + int(b.ram[cursorColumn])
+	cursor := int(binary.LittleEndian.Uint16(b.ram[c64os.ScreenLine:])) + int(b.ram[c64os.CursorColumn])
 	cursor = min(cursor, len(b.ram))
 	text := bytes.Clone(b.ram[max(0, cursor-2*columns):cursor])
 	for i, code := range text {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/vblank-emu/vblank/internal/roms"
 	"github.com/vblank-emu/vblank/machines/c64/internal/firmware"
+	"github.com/vblank-emu/vblank/machines/internal/c64os"
 )
 
 type romSet struct {
@@ -19,11 +20,11 @@ type romSet struct {
 type system struct {
 	name string
 	roms romSet
-	landmarks
+	c64os.Landmarks
 }
 
 var builtin = sync.OnceValue(func() *system {
-	s := &system{name: "builtin", landmarks: commodoreLandmarks}
+	s := &system{name: "builtin", Landmarks: c64os.Commodore}
 	copy(s.roms.kernal[:], firmware.Kernal)
 	copy(s.roms.basic[:], firmware.Basic)
 	copy(s.roms.chargen[:], firmware.Chargen)
@@ -46,9 +47,9 @@ func findFirmware(name string) (*system, error) {
 	case "", "builtin":
 		return builtin(), nil
 	case "original":
-		return loadFirmware(name, commodoreLandmarks, roms.C64Kernal, roms.C64Basic, roms.C64Chargen)
+		return loadFirmware(name, c64os.Commodore, roms.C64Kernal, roms.C64Basic, roms.C64Chargen)
 	case "open-roms":
-		return loadFirmware(name, openLandmarks, roms.OpenKernal, roms.OpenBasic, roms.OpenChargen)
+		return loadFirmware(name, c64os.OpenROMs, roms.OpenKernal, roms.OpenBasic, roms.OpenChargen)
 	case "auto":
 		s, err := findFirmware("original")
 		if errors.Is(err, roms.ErrMissing) {
@@ -59,8 +60,8 @@ func findFirmware(name string) (*system, error) {
 	return nil, fmt.Errorf("%q is not a C64 firmware: choose builtin, original, open-roms or auto", name)
 }
 
-func loadFirmware(name string, marks landmarks, kernal, basic, chargen roms.ID) (*system, error) {
-	s := &system{name: name, landmarks: marks, roms: romSet{loadCall: marks.loadCall}}
+func loadFirmware(name string, marks c64os.Landmarks, kernal, basic, chargen roms.ID) (*system, error) {
+	s := &system{name: name, Landmarks: marks, roms: romSet{loadCall: marks.LoadCall}}
 	sockets := [...][]byte{s.roms.kernal[:], s.roms.basic[:], s.roms.chargen[:]}
 	for i, id := range [...]roms.ID{kernal, basic, chargen} {
 		rom, err := roms.Find(id)

@@ -1,96 +1,24 @@
 package c64
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/vblank-emu/vblank/internal/chips/cia"
 	"github.com/vblank-emu/vblank/machines"
+	"github.com/vblank-emu/vblank/machines/internal/c64os"
 )
-
-// A key is a place in the matrix: eight times its line of port A, plus its line of
-// port B.
-type key uint8
-
-var keyNames = [64]string{
-	"DEL", "RETURN", "RIGHT", "F7", "F1", "F3", "F5", "DOWN",
-	"3", "W", "A", "4", "Z", "S", "E", "SHIFT",
-	"5", "R", "D", "6", "C", "F", "T", "X",
-	"7", "Y", "G", "8", "B", "H", "U", "V",
-	"9", "I", "J", "0", "M", "K", "O", "N",
-	"+", "P", "L", "-", ".", ":", "@", ",",
-	"POUND", "*", ";", "HOME", "RIGHT_SHIFT", "=", "UP_ARROW", "/",
-	"1", "LEFT_ARROW", "CTRL", "2", "SPACE", "COMMODORE", "Q", "RUN_STOP",
-}
-
-// restoreKey is not in the matrix. It is wired to NMI.
-const restoreKey = "RESTORE"
-
-// shiftedKeys are named for what SHIFT makes of another key.
-var shiftedKeys = [][2]string{
-	{"LEFT", "RIGHT"}, {"UP", "DOWN"}, {"F2", "F1"}, {"F4", "F3"}, {"F6", "F5"}, {"F8", "F7"},
-	{"CLR", "HOME"}, {"INST", "DEL"},
-}
-
-var keyAliases = strings.NewReplacer("/STOP", "_STOP", "CURSOR_", "", "CRSR_", "")
-
-var otherKeyNames = map[string]string{
-	"ENTER": "RETURN", "DELETE": "DEL", "BACKSPACE": "DEL", " ": "SPACE", "CONTROL": "CTRL",
-	"LEFT_SHIFT": "SHIFT", "LSHIFT": "SHIFT", "RSHIFT": "RIGHT_SHIFT", "CBM": "COMMODORE", "C=": "COMMODORE",
-	"STOP": "RUN_STOP", "RUNSTOP": "RUN_STOP", "£": "POUND", "↑": "UP_ARROW", "^": "UP_ARROW", "←": "LEFT_ARROW",
-	"PLUS": "+", "MINUS": "-", "PERIOD": ".", "COLON": ":", "AT": "@", "COMMA": ",",
-	"ASTERISK": "*", "SEMICOLON": ";", "EQUALS": "=", "SLASH": "/",
-
-	// The web's names, from KeyboardEvent's key and code.
-	"ARROWUP": "UP", "ARROWDOWN": "DOWN", "ARROWLEFT": "LEFT", "ARROWRIGHT": "RIGHT", "ESCAPE": "RUN_STOP", "ESC": "RUN_STOP",
-	"SHIFTLEFT": "SHIFT", "SHIFTRIGHT": "RIGHT_SHIFT", "CONTROLLEFT": "CTRL", "CONTROLRIGHT": "CTRL", "INSERT": "INST",
-	"ALT": "COMMODORE", "ALTLEFT": "COMMODORE", "META": "COMMODORE", "METALEFT": "COMMODORE", "EQUAL": "=", "PAGEUP": "RESTORE",
-}
-
-var (
-	webCode     = regexp.MustCompile(`^(?:KEY|DIGIT)([A-Z0-9])$`)
-	matrixPlace = regexp.MustCompile(`^(?:PA|MATRIX: *)?([0-7]) *, *(?:PB)?([0-7])$`)
-)
-
-// ownName turns any name for a key into the one that [Machine.Keys] lists.
-func ownName(name string) string {
-	name = keyAliases.Replace(strings.ToUpper(name))
-	if code := webCode.FindStringSubmatch(name); code != nil {
-		return code[1]
-	}
-	if lines := matrixPlace.FindStringSubmatch(name); lines != nil {
-		return keyNames[(lines[1][0]-'0')<<3|(lines[2][0]-'0')]
-	}
-	return cmp.Or(otherKeyNames[name], name)
-}
 
 // A matrix is a set of keys: for each line of port A, the lines of port B.
 type matrix [8]byte
 
-func (m *matrix) set(k key, down bool) {
+func (m *matrix) set(k c64os.Key, down bool) {
 	m[k>>3] &^= 1 << (k & 7)
 	if down {
 		m[k>>3] |= 1 << (k & 7)
 	}
 }
-
-// chord returns the keys that go by a name from keyNames or shiftedKeys.
-func chord(name string) (keys []key, ok bool) {
-	for _, shifted := range shiftedKeys {
-		if name == shifted[0] {
-			keys, name = []key{keyNamed("RIGHT_SHIFT")}, shifted[1]
-			break
-		}
-	}
-	return append(keys, keyNamed(name)), slices.Contains(keyNames[:], name)
-}
-
-func keyNamed(name string) key { return key(slices.Index(keyNames[:], name)) }
 
 // input is the keyboard and what is in the control ports.
 type input struct {
@@ -105,13 +33,13 @@ type input struct {
 func (in *input) released() bool { return *in == input{analogue: in.analogue} }
 
 func (in *input) heldKeys() (names []string) {
-	for k, name := range keyNames {
+	for k, name := range c64os.KeyNames {
 		if in.held[k>>3]>>(k&7)&1 != 0 {
 			names = append(names, name)
 		}
 	}
 	if in.restore {
-		names = append(names, restoreKey)
+		names = append(names, c64os.RestoreKey)
 	}
 	slices.Sort(names)
 	return names
@@ -154,16 +82,14 @@ func (b *board) SetInput(in input) {
 func (m *Machine) setInput(in input) { m.past.SetInput(m.board, in) }
 
 // Keys implements [machines.Keyboard].
-func (m *Machine) Keys() []string {
-	names := append(slices.Clone(keyNames[:]), restoreKey)
+func (m *Machine) Keys() []string { return c64os.Keys(m.buttons()...) }
+
+// buttons names what the cartridge adds to the keys.
+func (m *Machine) buttons() []string {
 	if m.board.slot.cart.CanFreeze() {
-		names = append(names, freezeKey)
+		return []string{freezeKey}
 	}
-	for _, shifted := range shiftedKeys {
-		names = append(names, shifted[0])
-	}
-	slices.Sort(names)
-	return names
+	return nil
 }
 
 // SetKey implements [machines.Keyboard]. A name such as UP or F2 stands for a key
@@ -180,7 +106,7 @@ func (m *Machine) SetKey(_ context.Context, name string, down bool) error {
 		return nil
 	}
 	in := m.board.input
-	if keys, ok := chord(found.Name); ok {
+	if keys, ok := c64os.Chord(found.Name); ok {
 		for _, k := range keys {
 			in.held.set(k, down)
 		}
@@ -194,22 +120,14 @@ func (m *Machine) SetKey(_ context.Context, name string, down bool) error {
 // FindKey implements [machines.KeyMatrix]. Columns are the lines of port A and rows those
 // of port B. A name such as UP has the place of the key that goes with SHIFT.
 func (m *Machine) FindKey(name string) (machines.Key, error) {
-	own := ownName(name)
-	if keys, ok := chord(own); ok {
-		k := keys[len(keys)-1]
-		return machines.Key{Name: own, Column: int(k >> 3), Row: int(k & 7)}, nil
-	}
-	if own == freezeKey && !m.board.slot.cart.CanFreeze() {
+	if c64os.OwnName(name) == freezeKey && !m.board.slot.cart.CanFreeze() {
 		return machines.Key{}, errors.New("FREEZE is a button on a cartridge: load an Action Replay or a Final Cartridge III first")
 	}
-	if own == restoreKey || own == freezeKey {
-		return machines.Key{Name: own, Column: -1, Row: -1}, nil
-	}
-	return machines.Key{}, fmt.Errorf("a C64 has no key %.30q: give a place in the matrix from 0,0 to 7,7, or one of %s", name, strings.Join(m.Keys(), " "))
+	return c64os.FindKey(name, m.buttons()...)
 }
 
 // FlushKeys implements [machines.KeyBuffer]. It sets the KERNAL's count of keys to zero.
 func (m *Machine) FlushKeys(context.Context) error {
-	m.change(func(b *board) { b.ram[keyCount] = 0 })
+	m.change(func(b *board) { b.ram[c64os.KeyCount] = 0 })
 	return nil
 }

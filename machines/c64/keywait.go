@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/vblank-emu/vblank/cpu6502"
+	"github.com/vblank-emu/vblank/machines/internal/c64os"
 )
 
 // This file proves that a program does nothing but wait for a key. A second CPU runs it
@@ -53,7 +54,7 @@ func (m *Machine) waitsForKey() bool {
 		m.probe = new(probe)
 		m.probe.cpu = cpu6502.New(cpu6502.NMOS, m.probe)
 	}
-	if m.probe.loops(m.board, m.firmware.waitKey) {
+	if m.probe.loops(m.board, m.firmware.WaitKey) {
 		*w = keyWatch{provedAt: m.board.Now()}
 		return true
 	}
@@ -68,7 +69,7 @@ func (b *board) onlyKeysInterrupt() bool {
 	const interruptsOff = 0x04
 	inKernal := func(vector int) bool { return b.banks[b.ram[vector+1]>>4] == kernalBank }
 	return inKernal(irqVector) && inKernal(nmiVector) && b.cpu.P()&interruptsOff == 0 && b.input.released() &&
-		b.ram[keyCount] == 0 && b.ram[currentKey] == noKey && b.ram[shiftKeys] == 0
+		b.ram[c64os.KeyCount] == 0 && b.ram[currentKey] == noKey && b.ram[shiftKeys] == 0
 }
 
 // A probe is the bus of the second CPU.
@@ -117,7 +118,7 @@ func (p *probe) Read(a uint16) byte {
 	case p.cpu.Discarding():
 	case a-jiffyClock < 3, a-blinkTimer < 3:
 		p.escape()
-	case a == keyCount, a == lastKey, a == currentKey, a == shiftKeys:
+	case a == c64os.KeyCount, a == lastKey, a == currentKey, a == shiftKeys:
 		p.sawKeys = true
 	}
 	return p.ram[a]

@@ -53,7 +53,7 @@ func (m *Machine) waitingSoon() (machines.Reason, bool) {
 		return "", false
 	}
 	b := m.double()
-	b.cpu.SetBreakpoint(m.firmware.waitKey, true)
+	b.cpu.SetBreakpoint(m.firmware.WaitKey, true)
 	b.cpu.Run(b.cpu.Cycle + lookAhead)
 	return m.firmware.waiting(b)
 }

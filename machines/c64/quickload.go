@@ -3,6 +3,8 @@ package c64
 import (
 	"bytes"
 	"encoding/binary"
+
+	"github.com/vblank-emu/vblank/machines/internal/c64os"
 )
 
 const (
@@ -23,7 +25,7 @@ func (d *virtualDrives) hurry(b *board, cycle int64) {
 	if drive == nil || s.secondary&0x0F != 0 {
 		return
 	}
-	a, before := binary.LittleEndian.Uint16(b.ram[loadEnd:]), s.loadedTo
+	a, before := binary.LittleEndian.Uint16(b.ram[c64os.LoadEnd:]), s.loadedTo
 	if s.loadedTo = a; a != before+1 || !b.inLoadLoop() {
 		return
 	}
@@ -39,7 +41,7 @@ func (d *virtualDrives) hurry(b *board, cycle int64) {
 		drive.Advance(s.secondary)
 		s.last = !d.takeUp(b) || s.last
 	}
-	binary.LittleEndian.PutUint16(b.ram[loadEnd:], a)
+	binary.LittleEndian.PutUint16(b.ram[c64os.LoadEnd:], a)
 	s.loadedTo = a
 }
 

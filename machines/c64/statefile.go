@@ -45,7 +45,7 @@ func (s *software) fields(c *state.Codec) {
 	c.Bool(&s.console.Muted, &s.console.MidLine, &s.exitPort, &s.exited)
 	state.Int(c, &s.console.Spaces, &s.keyWatch.rest, &s.keyWatch.left)
 	state.Int(c, &s.keyWatch.provedAt)
-	c.Bytes(s.console.recent[:])
+	c.Bytes(s.console.Recent[:])
 	c.Check(s.console.Spaces < 1<<24, "a count of spaces")
 }
 
@@ -172,7 +172,7 @@ func savedFirmware(r *chunks.Reader, name string) (*system, error) {
 		}
 		return s, nil
 	}
-	s := &system{name: name, landmarks: builtin().landmarks}
+	s := &system{name: name, Landmarks: builtin().Landmarks}
 	r.Fields("firmware", s.roms.fields)
 	return s, r.Err
 }

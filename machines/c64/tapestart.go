@@ -6,6 +6,7 @@ import (
 
 	"github.com/vblank-emu/vblank/internal/media/tap"
 	"github.com/vblank-emu/vblank/machines"
+	"github.com/vblank-emu/vblank/machines/internal/c64os"
 )
 
 // startTape starts the tape, on a machine at an empty prompt. It runs the machine until the
@@ -20,7 +21,7 @@ func (m *Machine) startTape(ctx context.Context, loaded machines.Loaded) (machin
 	}
 	loaded.Address = uint32(first.Address)
 	if first.Relocatable {
-		loaded.Address = basicStart
+		loaded.Address = c64os.BasicStart
 	}
 	loaded.End = loaded.Address + uint32(first.End-first.Address)
 
@@ -37,7 +38,7 @@ func (m *Machine) startTape(ctx context.Context, loaded machines.Loaded) (machin
 		warn("the tape's first file is shorter than its header says, so RUN was not typed: unless it starts itself, get another copy")
 	default:
 		command := "RUN"
-		if loaded.Address > basicStart || loaded.End <= basicStart {
+		if loaded.Address > c64os.BasicStart || loaded.End <= c64os.BasicStart {
 			command = fmt.Sprint("SYS", loaded.Address)
 		}
 		m.enter(command)
@@ -64,7 +65,7 @@ func (m *Machine) playTo(ctx context.Context, p tap.Program) error {
 			break
 		}
 		var keys matrix
-		keys.set(keyNamed("COMMODORE"), played >= p.Found-second && !b.tape.moving())
+		keys.set(c64os.KeyNamed("COMMODORE"), played >= p.Found-second && !b.tape.moving())
 		if keys != b.input.typed {
 			m.setTyped(keys)
 		}

@@ -71,14 +71,16 @@ func (p *Program) Pointers() []machines.Segment {
 	return []machines.Segment{words(cbmbasic.VariablesStart, end, end, end), words(LoadEnd, end)}
 }
 
+// The system's vectors in RAM.
+const firstVector, LastVector = 0x0300, 0x0333
+
 // Command returns what starts the program at the prompt. It is empty for one that has
 // taken over a vector, to be called once LOAD is done.
 func (p *Program) Command() string {
-	const firstVector, lastVector = 0x0300, 0x0333
 	switch {
 	case p.Basic:
 		return "RUN"
-	case p.Format == "prg" && p.Address <= lastVector && p.End > firstVector:
+	case p.Format == "prg" && p.Address <= LastVector && p.End > firstVector:
 		return ""
 	}
 	return fmt.Sprint("SYS", p.Entry)
