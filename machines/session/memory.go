@@ -71,7 +71,13 @@ func (s *Session) space(name string) (machines.Space, error) {
 	if err != nil {
 		return machines.Space{}, err
 	}
-	if s.spaces == nil {
+	if s.refresh(); s.spaces == nil { // an adapter's user may have changed the game
+		s.spaces = memory.Spaces()
+	}
+	if len(s.spaces) == 0 { // an adapter with no emulator or no game, which can say so
+		if _, err := memory.ReadMemory(context.Background(), name, 0, nil); err != nil {
+			return machines.Space{}, err
+		}
 		s.spaces = memory.Spaces()
 	}
 	var names []string

@@ -178,6 +178,11 @@ func (s *Session) checkHold(step Hold) error {
 	}
 	for i, held := range step.Pads {
 		known := s.Buttons(i + 1)
+		if len(known) == 0 && len(held) > 0 { // the machine refuses, and knows why
+			if err := s.machine.(machines.Pads).SetPad(context.Background(), i+1, held); err != nil {
+				return err
+			}
+		}
 		for _, button := range held {
 			if !slices.Contains(known, strings.ToLower(button)) {
 				return fmt.Errorf("pad %d has no button %.20q: it has %s", i+1, button, cmp.Or(strings.Join(known, ", "), "none"))

@@ -14,6 +14,7 @@ type wordFormat struct {
 
 // wordFormat checks a width, where zero means 8 bits.
 func (s *Session) wordFormat(bits int) (wordFormat, error) {
+	s.refresh() // an adapter's user may have changed the console
 	switch bits {
 	case 0, 8, 16, 32:
 		return wordFormat{max(bits/8, 1), s.info.BigEndian}, nil

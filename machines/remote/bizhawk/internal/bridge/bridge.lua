@@ -27,9 +27,11 @@ for n = 0, 255 do
   byteHex[n], charHex[char], hexChar[hex] = hex, hex, char
 end
 
+local function escape(char) return "\\u00" .. charHex[char] end
+
 local function json(value)
   if type(value) == "string" then
-    return '"' .. value:gsub('[%c"\\]', function(c) return "\\u00" .. charHex[c] end) .. '"'
+    return '"' .. value:gsub('["\\]', "\\%0"):gsub("[^ -\255]", escape) .. '"'
   elseif type(value) == "number" then
     return string.format("%.0f", value)
   elseif type(value) ~= "table" then
