@@ -4,8 +4,44 @@ import (
 	"encoding/binary"
 	"unsafe"
 
+	"github.com/ebitengine/purego"
+
 	"github.com/vblank-emu/vblank/internal/retrowire"
 )
+
+// quick are the callbacks that a core may make hundreds of times a frame.
+type quick struct {
+	returnZero  uintptr
+	returnCount uintptr // takes a batch of samples, and drops it
+	readPad     uintptr // retro_input_state_t, for a button of pads or the mask of them all
+}
+
+// pads has a bit for each button that is held.
+var pads [retrowire.MaxPads]uint16
+
+// connect gives the core its callbacks. Only the low bits of a narrow argument are defined.
+func (h *host) connect() {
+	q := quickCallbacks()
+	video, input := purego.NewCallback(h.refresh), q.readPad
+	if h.game.Bare {
+		video, input = q.returnZero, q.returnZero
+	}
+	h.setVideo(video)
+	h.setInput(input)
+	h.setPoll(q.returnZero)
+
+	sample, sampleBatch := purego.NewCallback(h.sample), purego.NewCallback(h.sampleBatch)
+	h.listen = func(on bool) {
+		if h.listening = on; on {
+			h.setSample(sample)
+			h.setSamples(sampleBatch)
+		} else {
+			h.setSample(q.returnZero)
+			h.setSamples(q.returnCount)
+		}
+	}
+	h.listen(false)
+}
 
 // A screen keeps the last picture of each run.
 type screen struct {
@@ -48,27 +84,13 @@ func (s *screen) keep() {
 }
 
 func (h *host) sample(left, right uintptr) uintptr {
-	if h.frames.Sound {
-		h.samples = binary.LittleEndian.AppendUint32(h.samples, uint32(uint16(left))|uint32(right)<<16)
-	}
+	h.samples = binary.LittleEndian.AppendUint32(h.samples, uint32(uint16(left))|uint32(right)<<16)
 	return 0
 }
 
 func (h *host) sampleBatch(samples *byte, count uintptr) uintptr {
-	if h.frames.Sound && samples != nil {
+	if samples != nil {
 		h.samples = append(h.samples, unsafe.Slice(samples, 4*count)...)
 	}
 	return count
-}
-
-func (h *host) input(port, device, _, id uintptr) uintptr {
-	const allButtons = 256 // RETRO_DEVICE_ID_JOYPAD_MASK
-	if uint32(port) >= retrowire.MaxPads || uint8(device) != joypad {
-		return 0
-	}
-	held := h.frames.Pads[uint32(port)]
-	if uint32(id) == allButtons {
-		return uintptr(int16(held))
-	}
-	return uintptr(held >> uint32(id) & 1)
 }

@@ -25,18 +25,22 @@ type host struct {
 
 	options
 	screen
-	log      log
-	frames   retrowire.Frames // the run that is under way
-	samples  []byte
-	mapped   []memoryDescriptor
-	discs    discControl
-	wantsGPU bool
+	log       log
+	listen    func(on bool)
+	listening bool
+	samples   []byte
+	mapped    []memoryDescriptor
+	discs     discControl
+	wantsGPU  bool
 	// frameTime is a callback for cores that have no clock of their own.
 	frameTime struct {
 		callback     uintptr
 		microseconds int64
 	}
 
+	// knownSize is that of a state, or zero. libretro.h forbids it to grow, and mGBA makes a
+	// whole state to find it, so it is asked for again only when something else has changed.
+	knownSize                 int
 	state, lastState, changes []byte
 }
 
@@ -52,8 +56,9 @@ func (h *host) answer(kind retrowire.Kind, body []byte) (reply []byte, err error
 	case retrowire.Describe:
 		return h.describe()
 	case retrowire.Run:
-		if h.frames, _, err = retrowire.Decode[retrowire.Frames](body); err == nil {
-			reply = h.runFrames()
+		var frames retrowire.Frames
+		if frames, _, err = retrowire.Decode[retrowire.Frames](body); err == nil {
+			reply = h.runFrames(frames)
 		}
 	case retrowire.GetPicture:
 		return h.picture, nil
@@ -127,25 +132,8 @@ func (h *host) open() (err error) {
 	return nil
 }
 
-// connect gives the core its callbacks. Only the low bits of a narrow argument are defined.
-func (h *host) connect() {
-	if h.game.Bare {
-		nothing := purego.NewCallback(func() uintptr { return 0 })
-		for _, set := range []func(uintptr){h.setVideo, h.setSample, h.setPoll, h.setInput} {
-			set(nothing)
-		}
-		h.setSamples(purego.NewCallback(func(_, count uintptr) uintptr { return count }))
-		return
-	}
-	h.setVideo(purego.NewCallback(h.refresh))
-	h.setSample(purego.NewCallback(h.sample))
-	h.setSamples(purego.NewCallback(h.sampleBatch))
-	h.setPoll(purego.NewCallback(func() uintptr { return 0 }))
-	h.setInput(purego.NewCallback(h.input))
-}
-
 func (h *host) describe() ([]byte, error) {
-	h.about.Options, h.changed = h.list(), false
+	h.about.Options, h.changed, h.knownSize = h.list(), false, 0
 	if h.discs.count != 0 && h.discs.index != 0 {
 		count, _, _ := purego.SyscallN(h.discs.count)
 		index, _, _ := purego.SyscallN(h.discs.index)
@@ -154,9 +142,12 @@ func (h *host) describe() ([]byte, error) {
 	return json.Marshal(h.about)
 }
 
-func (h *host) runFrames() (samples []byte) {
-	h.samples = h.samples[:0]
-	for left := h.frames.Count; left > 0 && !h.about.Ended; left-- {
+func (h *host) runFrames(frames retrowire.Frames) (samples []byte) {
+	if frames.Sound != h.listening {
+		h.listen(frames.Sound)
+	}
+	pads, h.samples = frames.Pads, h.samples[:0]
+	for left := frames.Count; left > 0 && !h.about.Ended; left-- {
 		if h.frameTime.callback != 0 {
 			purego.SyscallN(h.frameTime.callback, uintptr(h.frameTime.microseconds))
 		}
@@ -170,7 +161,10 @@ func (h *host) runFrames() (samples []byte) {
 }
 
 func (h *host) save() ([]byte, error) {
-	size := int(h.stateSize())
+	if h.knownSize == 0 || h.changed {
+		h.knownSize = int(h.stateSize())
+	}
+	size := h.knownSize
 	if size <= 0 || size > retrowire.MaxBody/2 {
 		return nil, errors.New("it keeps no states")
 	}
@@ -178,6 +172,9 @@ func (h *host) save() ([]byte, error) {
 	clear(h.state) // a core need not fill it
 	binary.LittleEndian.PutUint32(h.state, uint32(size))
 	if !h.serialize(&h.state[4], uintptr(size)) {
+		if h.knownSize = int(h.stateSize()); h.knownSize > size { // it has grown all the same
+			return h.save()
+		}
 		return nil, errors.New("it cannot save its state just now: run a frame first")
 	}
 	h.state = append(h.state, h.memory(retrowire.SaveRAM)...)
@@ -195,7 +192,7 @@ func (h *host) restore(state []byte) error {
 		return errors.New("it does not take the state, which is damaged or from another version")
 	}
 	copy(h.memory(retrowire.SaveRAM), saveRAM)
-	h.lastState, h.picture = state, h.picture[:0]
+	h.lastState, h.picture, h.knownSize = state, h.picture[:0], 0
 	h.changed = h.changed || h.about.Ended || h.about.Discs > 1
 	h.about.Ended, h.about.Unrun = false, 0
 	return nil

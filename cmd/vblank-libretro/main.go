@@ -25,21 +25,10 @@ func main() {
 	if err != nil {
 		fail(err)
 	}
-	requests := make(chan request)
-	if err := startThread(func() { serve(requests, out) }); err != nil {
+	if err := startThread(func() { serve(bufio.NewReader(in), out) }); err != nil {
 		fail(err)
 	}
-	// Reading goes on beside the core, so that even one that hangs ends with the pipe.
-	for reader := bufio.NewReader(in); ; {
-		kind, body, err := retrowire.Receive(reader)
-		if err == io.EOF {
-			return
-		}
-		if err != nil {
-			fail(err)
-		}
-		requests <- request{kind, body}
-	}
+	awaitHangUp(in) // so that even a core that hangs ends with the pipe
 }
 
 func fail(err error) {
@@ -47,23 +36,23 @@ func fail(err error) {
 	os.Exit(1)
 }
 
-type request struct {
-	kind retrowire.Kind
-	body []byte
-}
-
-func serve(requests <-chan request, out io.Writer) {
-	h := new(host)
-	for r := range requests {
-		kind := retrowire.Done
-		body, err := h.answer(r.kind, r.body)
-		switch {
-		case err != nil:
-			kind, body = retrowire.Refused, []byte(err.Error())
-		case h.changed:
-			kind = retrowire.Changed
+func serve(in io.Reader, out io.Writer) {
+	for h := new(host); ; {
+		request, body, err := retrowire.Receive(in)
+		if err == io.EOF {
+			os.Exit(0)
 		}
-		if err := retrowire.Send(out, kind, body); err != nil {
+		if err != nil {
+			fail(err)
+		}
+		reply := retrowire.Done
+		switch body, err = h.answer(request, body); {
+		case err != nil:
+			reply, body = retrowire.Refused, []byte(err.Error())
+		case h.changed:
+			reply = retrowire.Changed
+		}
+		if err := retrowire.Send(out, reply, body); err != nil {
 			fail(err)
 		}
 	}

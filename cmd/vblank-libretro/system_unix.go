@@ -27,6 +27,16 @@ func takePipes() (in, out *os.File, err error) {
 	return os.NewFile(uintptr(i), "requests"), os.NewFile(uintptr(o), "replies"), err
 }
 
+// awaitHangUp returns when a pipe's other end is closed, and reads nothing from it.
+func awaitHangUp(pipe *os.File) {
+	watched := []unix.PollFd{{Fd: int32(pipe.Fd()), Events: unix.POLLHUP}}
+	for {
+		if _, err := unix.Poll(watched, -1); err != unix.EINTR {
+			return
+		}
+	}
+}
+
 // startThread runs a function on one thread, which C makes. Cores such as bsnes call back
 // from the stacks of their coroutines, and only on such a thread does Go allow for that.
 func startThread(run func()) error {

@@ -15,6 +15,9 @@ func takePipes() (in, out *os.File, err error) {
 		windows.SetStdHandle(windows.STD_OUTPUT_HANDLE, windows.Handle(os.Stderr.Fd())))
 }
 
+// awaitHangUp never returns. The job that this process is in ends with its parent.
+func awaitHangUp(*os.File) { windows.SleepEx(windows.INFINITE, false) }
+
 // startThread runs a function on one thread, which Windows makes. Cores such as bsnes call
 // back from the stacks of their coroutines, and only on such a thread does Go allow for that.
 func startThread(run func()) error {

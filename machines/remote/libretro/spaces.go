@@ -75,7 +75,7 @@ func spacesOf(regions []retrowire.Region, system console.System) (spaces []space
 	add := func(name, description string, pieces ...piece) {
 		s := space{Space: machines.Space{Name: name, Description: description}}
 		for _, p := range pieces {
-			if p.address = s.Size; p.Length > 0 && p.end() > s.Size {
+			if p.address, p.bank = s.Size, name; p.Length > 0 && p.end() > s.Size {
 				s.pieces, s.Size = append(s.pieces, p), p.end()
 			}
 		}
