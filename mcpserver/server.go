@@ -17,6 +17,7 @@ import (
 	"github.com/vblank-emu/vblank/internal/confine"
 	"github.com/vblank-emu/vblank/internal/home"
 	"github.com/vblank-emu/vblank/internal/reference"
+	"github.com/vblank-emu/vblank/machines/catalog"
 	"github.com/vblank-emu/vblank/mcpserver/internal/tools"
 )
 
@@ -63,6 +64,7 @@ func Serve(ctx context.Context, transport mcp.Transport, options Options) error 
 	if err != nil {
 		return err
 	}
+	defer catalog.Prewarm()()
 	if transport == nil {
 		// A line has room for a source that is far too long, so that the tool can refuse it by name.
 		transport = newStdio(os.Stdin, os.Stdout, int(min(64<<20+6*float64(config.MaxSource), math.MaxInt32)))

@@ -1,0 +1,107 @@
+package vice_test
+
+import (
+	"encoding/json"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/vblank-emu/vblank/machines"
+	"github.com/vblank-emu/vblank/machines/remote/vice"
+	"github.com/vblank-emu/vblank/machines/session"
+)
+
+var realBinary = os.Getenv("VICE_BINARY")
+
+func options(t *testing.T) vice.Options {
+	t.Setenv("HOME", t.TempDir())
+	return vice.Options{Launch: "always", Window: "headless", Binary: realBinary, Directory: os.Getenv("VICE_DIRECTORY")}
+}
+
+// A rig is a session on a machine at its prompt.
+type rig struct {
+	*testing.T
+	*session.Session
+	machine *vice.Machine
+}
+
+func newRig(t *testing.T, o vice.Options) rig {
+	t.Helper()
+	m := must(vice.New(o))
+	t.Cleanup(func() { m.Close() })
+	r := rig{T: t, machine: m}
+	r.check(m.Connect(t.Context()))
+	r.Session = session.Attach(m)
+	r.run(session.Until{}, machines.Prompt)
+	return r
+}
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+func (r rig) check(err error) {
+	r.Helper()
+	if err != nil {
+		r.Fatal(err)
+	}
+}
+
+func (r rig) run(until session.Until, want machines.Reason) session.Stop {
+	r.Helper()
+	stop, err := r.Session.Run(r.Context(), until)
+	if r.check(err); stop.Reason != want {
+		r.Fatalf("want %s, got %+v, with the screen:\n%s", want, stop, must(r.ScreenText(r.Context())))
+	}
+	return stop
+}
+
+func (r rig) start(p session.Program) machines.Loaded {
+	r.Helper()
+	loaded, err := r.Start(r.Context(), p)
+	r.check(err)
+	return loaded
+}
+
+// command types at the prompt, and returns what is printed.
+func (r rig) command(text string) string {
+	r.Helper()
+	r.check(r.Queue(r.Context(), text))
+	return r.run(session.Until{}, machines.Prompt).Output
+}
+
+func (r rig) try(op, arguments string) (string, error) {
+	outcome, err := r.Operate(r.Context(), op, json.RawMessage(arguments), nil)
+	return string(outcome.JSON), err
+}
+
+// op does an operation whose answer must hold each of some texts.
+func (r rig) op(op, arguments string, want ...string) string {
+	r.Helper()
+	got, err := r.try(op, arguments)
+	r.check(err)
+	r.holds(got, want...)
+	return got
+}
+
+func (r rig) holds(got string, want ...string) {
+	r.Helper()
+	for _, w := range want {
+		if !strings.Contains(got, w) {
+			r.Errorf("%q is not in %q", w, got)
+		}
+	}
+}
+
+func (r rig) refused(err error, want ...string) {
+	r.Helper()
+	if err == nil {
+		r.Fatalf("there is no error, want one with %q", want)
+	}
+	r.holds(err.Error(), want...)
+}
+
+func failure[T any](_ T, err error) error { return err }
