@@ -1,0 +1,5 @@
+//go:build unix && !linux && !darwin
+
+package ipc
+
+func peerOfSocket(int) int { return 0 }
