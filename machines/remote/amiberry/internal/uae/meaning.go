@@ -79,7 +79,7 @@ func (s Setting) ReachesHost() bool {
 func (s Setting) Paths() (paths []string) {
 	key, fields := strings.ToLower(s.Key), []string{s.Value}
 	switch {
-	case key == "config_description", key == "config_info":
+	case key == "config_description", key == "config_info", key == "ide": // as in a600/a1200
 		return nil
 	case strings.HasPrefix(key, "filesystem"), strings.HasPrefix(key, "hardfile"), strings.HasPrefix(key, "uaehf"), strings.HasPrefix(key, "cdimage"):
 		fields = strings.Split(s.Value, ",")
