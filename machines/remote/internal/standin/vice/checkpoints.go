@@ -50,9 +50,16 @@ type touch struct {
 	address uint16
 }
 
-func (e *emulator) note(hits []machines.Hit) {
+// VICE takes the last byte of a JSR for a load, both when it calls and when it is returned to.
+func (e *emulator) note(step *machines.Step) {
 	e.accesses = e.accesses[:0]
-	for _, hit := range hits {
+	switch step.Flow {
+	case machines.Calls:
+		e.accesses = append(e.accesses, touch{load, uint16(step.PC + 2)})
+	case machines.Returns:
+		e.accesses = append(e.accesses, touch{load, uint16(step.Next - 1)})
+	}
+	for _, hit := range step.Hits {
 		t := touch{load, uint16(hit.Address)}
 		if e.watches[hit.Watch].Access == machines.Write {
 			t.access = store

@@ -130,7 +130,7 @@ func (e *emulator) resetSomething(r *request) ([]byte, status) {
 }
 
 func (e *emulator) resetAndCheck(power bool) {
-	if e.reset(power); e.check(execute) {
+	if e.reset(power); e.armed && e.check(execute) {
 		e.open(nil)
 	}
 }
@@ -233,7 +233,8 @@ func (e *emulator) picture() *image.Paletted {
 	return frame.Image.(*image.Paletted)
 }
 
-// The display is all of the beam's path, and 0 outside the borders.
+// The display is all of the beam's path, and 0 outside the borders. The area inside them
+// starts one row above where the header says.
 func (e *emulator) getDisplay(r *request) ([]byte, status) {
 	const innerLeft, left, firstInnerLine, lost = 136, 104, 51, 4
 	if r.u8(); r.u8() != 0 {
@@ -245,7 +246,7 @@ func (e *emulator) getDisplay(r *request) ([]byte, status) {
 	}
 	picture, pixels := e.picture(), make([]byte, width*height)
 	for y := top; y < top+rows; y++ {
-		row := min(max(y-innerTop+firstInnerLine-e.c64.Layout().Picture.Line, 0), picture.Rect.Dy()-1)
+		row := min(max(y+1-innerTop+firstInnerLine-e.c64.Layout().Picture.Line, 0), picture.Rect.Dy()-1)
 		copy(pixels[y*width+left:], picture.Pix[row*picture.Stride:][:picture.Rect.Dx()])
 	}
 	body := pack(uint32(13), []uint16{uint16(width), uint16(height), innerLeft, uint16(innerTop), 320, 200}, byte(8), uint32(len(pixels)), pixels)

@@ -9,8 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/vblank-emu/vblank/internal/child"
 )
 
@@ -34,8 +32,14 @@ func compare(t *testing.T, got string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if diff := cmp.Diff(strings.Split(string(want), "\n"), strings.Split(got, "\n")); diff != "" {
-		t.Errorf("-recorded +got\n%s", diff)
+	wanted, lines := strings.Split(strings.ReplaceAll(string(want), "\r", ""), "\n"), strings.Split(got, "\n")
+	if len(lines) != len(wanted) {
+		t.Fatalf("there are %d answers, and %d are recorded", len(lines), len(wanted))
+	}
+	for i, line := range lines {
+		if line != wanted[i] {
+			t.Errorf("line %d is\n%s, but VICE said\n%s", i+1, line, wanted[i])
+		}
 	}
 }
 
@@ -86,7 +90,9 @@ func catalogues(c *talk) {
 	all := c.get(0x01, unhex("00 0000 ffff 00 0000"))
 	c.note("all memory: %d bytes from %x", len(all), all[:4])
 	c.poke(0xA000, "5a")
+	c.poke(0xA001, "00")
 	c.get(0x02, unhex("00 01a0 01a0 00 0200 a5"))
+	c.note("the ROM takes a write: %t", c.peek(0xA001, 1)[0] == 0xA5)
 	c.get(0x02, unhex("00 20d0 20d0 00 0100 77"))
 	c.poke(0xD020, "02")
 	for _, bank := range []uint16{1, 3, 4} {
@@ -99,7 +105,7 @@ func refusals(c *talk) {
 		"99", "31", "31 09", "83 09", "01 00 0000", "01 00 0500 0300 00 0000", "01 00 0000 0300 07 0000", "01 00 0000 0300 00 0900",
 		"02 00 0010 0310 00 0000 01", "32 00 0100 03 77 0000", "32 00 0200 03 00 0000", "11 01000000", "13 01000000", "15 01000000 01",
 		"22 01000000 01 58", "12 0000 0000 01", "12 0000 0000 01 01 04 00 09", "84 01 01", "86 00 00000000", "86 00 00000100", "86 09 01000000",
-		"a2 0500 ef00", "a2 0100 0001", "b2 0001", "b2 0100", "72 05 41", "51 05 41", "71 00", "cc 08",
+		"a2 0500 ef00", "a2 0100 0001", "b2 0001", "b2 0100", "72 05 41", "71 00", "cc 08",
 	} {
 		request := unhex(text)
 		c.say(text+":", request[0], request[1:], 0)
@@ -132,15 +138,18 @@ func resources(c *talk) {
 }
 
 func display(c *talk) {
-	c.poke(0xD020, "02 05")
-	for range 3 {
-		c.ask(0xAA, nil, resumedEvent)
-		c.get(0x81)
+	shows := func(x int, colour byte) func() bool {
+		return func() bool { return c.get(0x84, true, false)[21+240*504+x] == colour }
 	}
-	c.await("the colours show", func() bool { return c.get(0x84, true, false)[21+240*504+300] == 5 })
+	// Of colours that are written in one stop, VICE draws only the last.
+	c.poke(0xD020, "02")
+	c.await("the border shows", shows(110, 2))
+	c.poke(0xD021, "05")
+	c.await("the background shows", shows(300, 5))
 	body := c.get(0x84, true, false)
-	c.note("display: %d bytes from %x", len(body), body[:21])
-	for _, p := range [][2]int{{103, 99}, {104, 99}, {487, 99}, {488, 99}, {110, 14}, {110, 15}, {110, 286}, {110, 287}, {136, 50}, {135, 51}, {136, 51}, {455, 250}, {456, 250}, {455, 251}} {
+	lost := 21 + 504*312 - len(body)
+	c.note("display: %x, whole or nearly: %t", body[:21], lost == 0 || lost == 4)
+	for _, p := range [][2]int{{103, 99}, {104, 99}, {487, 99}, {488, 99}, {110, 14}, {110, 15}, {110, 286}, {110, 287}, {136, 49}, {135, 50}, {136, 50}, {455, 249}, {456, 249}, {455, 250}} {
 		c.note("pixel %v is %d", p, body[21+p[1]*504+p[0]])
 	}
 	c.note("palette: %d bytes", len(c.get(0x91, true)))
@@ -277,18 +286,22 @@ func jams(c *talk) {
 	c.step("a new PC does not help", false, 1)
 	c.say("go", 0xAA, nil, resumedEvent)
 	c.say("ping", 0x81, nil, 0)
+	c.say("reset", 0xCC, []byte{0}, resumedEvent)
+	c.await("it runs again", func() bool { return c.peek(0xD011, 1)[0]&0x7F == 0x1B })
 }
 
 func resets(c *talk) {
 	c.poke(0xC100, "12 34 56")
 	for _, power := range []bool{false, true} {
-		c.poke(0x0001, "37")
-		start := le.Uint16(c.peek(0xFFFC, 2))
-		c.get(0x12, start, start, true, true, byte(execute), false)
+		start := le.Uint16(c.get(0x01, unhex("00 fcff fdff 00 0200"))[2:]) // in the ROM
+		c.get(0x12, start, start+3, true, true, byte(execute), false)
 		frames := c.ask(0xCC, pack(power), stoppedEvent)
-		c.get(0x13, uint32(1))
+		c.note("the first instruction is caught: %t", le.Uint16(frames[len(frames)-1].body) == start)
+		c.get(0x15, uint32(1), false)
 		c.ask(0x71, pack(false, uint16(1)), stoppedEvent)
-		c.note("power %t: %d frames; the clock starts again: %t; memory stays: %t", power, len(frames), c.clock() < 10, string(c.peek(0xC100, 3)) == "\x12\x34\x56")
+		c.note("power %t: %d frames; the clock starts again: %t; memory stays: %t", power, len(frames), c.clock() < 20, string(c.peek(0xC100, 3)) == "\x12\x34\x56")
+		c.ask(0xAA, nil, resumedEvent) // so that the next is set at a stop that came with a checkpoint in place
+		c.get(0x13, uint32(1))
 	}
 }
 

@@ -35,6 +35,9 @@ type emulator struct {
 	nextFrame                     int64 // the clock at which the socket is looked at
 	due                           time.Time
 
+	// armed says that there were checkpoints or steps when the machine stopped. If not, those
+	// that are set meanwhile act only after the next instruction.
+	armed     bool
 	resuming  bool
 	afterward func() // what the last command does once the monitor has closed
 	jammed    bool
@@ -137,7 +140,7 @@ func (e *emulator) run() {
 				e.history.keep()
 			}
 			e.history.prepare(e)
-			e.note(step.Hits)
+			e.note(step)
 			counts = e.follow(step.Flow)
 			if counts && e.steps == 1 || e.clock() >= e.nextFrame || e.wanted() {
 				return true
@@ -186,8 +189,9 @@ func (e *emulator) takeInterrupt() (taken bool) {
 // between does what VICE does between two instructions, in its order. Each part may open
 // the monitor, and the rest follows when that closes, so it can stop several times in one place.
 func (e *emulator) between(frame, counts bool) {
+	e.armed = len(e.checkpoints) > 0 || e.steps > 0
 	if frame {
-		armed := len(e.checkpoints) > 0 || e.steps > 0
+		armed := e.armed
 		opened := e.endFrame()
 		if opened && !armed {
 			return

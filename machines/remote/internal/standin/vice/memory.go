@@ -79,9 +79,7 @@ func (e *emulator) setMemory(r *request) ([]byte, status) {
 	switch {
 	case r.short:
 		return nil, tooShort
-	case s.space == "rom": // which reaches the RAM beneath
-		_ = e.c64.WriteMemory(background, "ram", uint32(s.first), data)
-	case s.drive == nil:
+	case s.drive == nil: // the ROM bank takes none
 		_ = e.c64.WriteMemory(background, s.space, uint32(s.first), data)
 	case int(s.first) < len(s.drive.ram):
 		copy(s.drive.ram[s.first:], data)

@@ -75,8 +75,10 @@ func (e *emulator) setResource(r *request) ([]byte, status) {
 		return nil, tooShort
 	case kind > asNumber:
 		return nil, badParameter
-	case res == nil:
+	case res == nil && kind == asText:
 		return nil, noSuchObject
+	case res == nil:
+		return nil, failed
 	case res.text != nil && kind == asText:
 		res.text = &text
 		return nil, ok

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"os"
 	"os/exec"
@@ -48,7 +49,9 @@ type Emulator struct {
 
 	options Options
 	xvfb    *child.Process
-	unknown []string // flags that this build has refused
+	// VICE holds back what it prints to a pipe, but not what goes to its log file.
+	logFile, lastLog string
+	unknown          []string // flags that this build has refused
 }
 
 // Start launches VICE and waits for its monitor. It leaves the machine running, and the
@@ -88,6 +91,12 @@ func (e *Emulator) Restart(ctx context.Context) (err error) {
 	if e.Address, err = freeAddress(e.options.Host, e.options.Port); err != nil {
 		return err
 	}
+	log, err := os.CreateTemp("", "vblank-vice-*.log")
+	if err != nil {
+		return err
+	}
+	e.logFile = log.Name()
+	log.Close()
 	if e.Window == Xvfb {
 		if e.xvfb, e.Display, err = startXvfb(ctx, e.options, e.options.XvfbDisplay); err != nil {
 			return err
@@ -109,12 +118,31 @@ func (e *Emulator) Stop(grace time.Duration) {
 	if e.xvfb != nil {
 		stopXvfb(e.xvfb)
 	}
-	e.xvfb, e.Display = nil, ""
+	if e.logFile != "" {
+		e.lastLog = e.log()
+		_ = os.Remove(e.logFile) // nothing more can be done
+	}
+	e.xvfb, e.Display, e.logFile = nil, "", ""
 }
 
-// Log returns up to so many of the last lines that VICE has printed.
+// log is the end of the log file, or else of what VICE has printed.
+func (e *Emulator) log() string {
+	const kept = 32 << 10
+	f, err := os.Open(e.logFile)
+	if err != nil {
+		return e.lastLog
+	}
+	defer f.Close()
+	_, _ = f.Seek(-kept, io.SeekEnd) // a shorter file stays at its start
+	if text, _ := io.ReadAll(io.LimitReader(f, kept)); len(text) > 0 || e.Process == nil {
+		return string(text)
+	}
+	return e.Output()
+}
+
+// Log returns up to so many of the last lines that VICE has logged, even after Stop.
 func (e *Emulator) Log(lines int) []string {
-	all := strings.FieldsFunc(e.Output(), func(r rune) bool { return r == '\n' || r == '\r' })
+	all := strings.FieldsFunc(e.log(), func(r rune) bool { return r == '\n' || r == '\r' })
 	return all[len(all)-min(len(all), max(lines, 0)):]
 }
 
@@ -136,10 +164,10 @@ func freeAddress(host string, port int) (string, error) {
 
 // optional are the flags that some builds and versions lack. With a coloured log, 3.10
 // crashes if its output is not a terminal.
-var optional = []string{"+logcolorize", "+logtofile", "+saveres", "+confirmonexit", "+autostart-delay-random", "-minimized", "-console"}
+var optional = []string{"+logcolorize", "+saveres", "+confirmonexit", "+autostart-delay-random", "-minimized", "-console"}
 
-// Arguments is the command line, after the program's name.
-func (e *Emulator) Arguments() []string {
+// arguments is the command line, after the program's name.
+func (e *Emulator) arguments() []string {
 	scheme, standard, warp := "ip4://", "-pal", "+warp"
 	if strings.HasPrefix(e.Address, "[") {
 		scheme = "ip6://"
@@ -157,7 +185,7 @@ func (e *Emulator) Arguments() []string {
 	case Headless:
 		args = append(args, "-console")
 	}
-	args = append(args, "+logcolorize", "+logtofile", "+saveres", "+confirmonexit", "+autostart-delay-random", "-jamaction", "0", standard, warp)
+	args = append(args, "+logcolorize", "-logfile", e.logFile, "+saveres", "+confirmonexit", "+autostart-delay-random", "-jamaction", "0", standard, warp)
 	if e.Window == Headless || e.Window == Xvfb {
 		args = append(args, "-sounddev", "dummy")
 	}
@@ -184,7 +212,7 @@ func (e *Emulator) learnsFlag() bool {
 }
 
 func (e *Emulator) run(ctx context.Context) error {
-	cmd := exec.Command(e.Binary, e.Arguments()...)
+	cmd := exec.Command(e.Binary, e.arguments()...)
 	if e.Window == Xvfb {
 		cmd.Env = append(os.Environ(), "DISPLAY="+e.Display, "WAYLAND_DISPLAY=", "GDK_BACKEND=x11", "SDL_VIDEODRIVER=x11")
 	}
@@ -205,7 +233,7 @@ func (e *Emulator) run(ctx context.Context) error {
 			return fmt.Errorf("waiting for VICE's monitor at %s: %w%s", e.Address, context.Cause(ctx), cmp.Or(e.diagnosis(), ": check VICE_BINARY and VICE_ARGS"))
 		case <-time.After(5 * time.Millisecond):
 		}
-		if strings.Contains(e.Output(), portTaken) {
+		if strings.Contains(e.log(), portTaken) {
 			return fmt.Errorf("VICE has no monitor at %s%s", e.Address, e.diagnosis())
 		}
 	}
@@ -235,7 +263,7 @@ const portTaken = "could not initialize listening socket"
 
 // diagnosis is the cause and the remedy that the log points to, if any, after a colon.
 func (e *Emulator) diagnosis() string {
-	log := strings.ToLower(e.Output())
+	log := strings.ToLower(e.log() + e.Output())
 	says := func(phrases ...string) bool {
 		return slices.ContainsFunc(phrases, func(p string) bool { return strings.Contains(log, p) })
 	}
