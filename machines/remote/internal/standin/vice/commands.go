@@ -278,10 +278,12 @@ func (e *emulator) setJoyport(r *request) ([]byte, status) {
 	return nil, ok
 }
 
+var joyportDevices = []string{"joyport1device", "joyport2device"}
+
 // The lines reach the machine only through the "I/O simulation" device.
 func (e *emulator) wireJoyports() {
 	const simulation = 37
-	for i, name := range []string{"joyport1device", "joyport2device"} {
+	for i, name := range joyportDevices {
 		var held machines.Stick
 		if e.resources[name].number == simulation {
 			held = machines.Stick(^e.joyports[i] & 0x1F)

@@ -85,7 +85,7 @@ func (p *parser) operand() expression {
 		if address := p.operand(); address != nil {
 			return func(e *emulator) int { return int(e.read(banks[named].space, uint16(address(e)), 1)[0]) }
 		}
-	case t != "":
+	case strings.Trim(t, "0") != "": // VICE refuses a zero without a sign of its base
 		base := 16 // even without a sign of it
 		if marked, found := map[byte]int{'$': 16, '%': 2, '+': 10}[t[0]]; found {
 			base, t = marked, t[1:]

@@ -217,12 +217,12 @@ func checkpoints(c *talk) {
 func conditions(c *talk) {
 	c.loop()
 	c.checkpoint(0xC008, 0xC008, true, execute)
-	for _, text := range []string{"X == $10", "x == 20", "X + 1 == $40", "@cpu:$c040 == $53", "(X > $60) && (A == 0)", "X == %1110000", "X * 2 == $100", "X == $90 || 1 == 1", "(X & $f) == $f"} {
+	for _, text := range []string{"X == $10", "x == 20", "X + 1 == $40", "@cpu:$c040 == $53", "(X > $60) && (A == $0)", "X == %1110000", "X * 2 == $100", "X == $90 || 1 == 1", "(X & $f) == $f"} {
 		c.say(text, 0x22, pack(uint32(1), sized(text)), 0)
 		c.resume("then")
 		c.note("x is %x", c.get(0x31, byte(0))[12])
 	}
-	for _, text := range []string{"X ==", "(X == 1", ".X == 1", "X = 1"} {
+	for _, text := range []string{"X ==", "(X == 1", ".X == 1", "X = 1", "X == 0"} {
 		c.say(text, 0x22, pack(uint32(1), sized(text)), 0)
 	}
 	c.get(0x22, uint32(1), sized("(RL == $80) && (CY < $1c)"))

@@ -41,6 +41,7 @@ type emulator struct {
 	resuming  bool
 	afterward func() // what the last command does once the monitor has closed
 	jammed    bool
+	starts    int // a reset ends what was under way between two instructions
 	stepping
 	checkpoints []*checkpoint
 	lastNumber  uint32
@@ -101,6 +102,7 @@ func (e *emulator) build() error {
 }
 
 func (e *emulator) restart() {
+	e.starts++
 	e.zero = e.c64.Now().Frames * e.frameCycles
 	e.nextFrame, e.jammed, e.booting, e.accesses = e.frameCycles, false, true, nil
 	e.wireJoyports()
@@ -190,10 +192,10 @@ func (e *emulator) takeInterrupt() (taken bool) {
 // the monitor, and the rest follows when that closes, so it can stop several times in one place.
 func (e *emulator) between(frame, counts bool) {
 	e.armed = len(e.checkpoints) > 0 || e.steps > 0
+	starts := e.starts
 	if frame {
-		armed := e.armed
 		opened := e.endFrame()
-		if opened && !armed {
+		if opened && !e.armed || e.starts != starts {
 			return
 		}
 		counts = counts || opened && e.depth == 0
@@ -204,7 +206,7 @@ func (e *emulator) between(frame, counts bool) {
 		}
 	}
 	for _, access := range []byte{execute, load, store} {
-		if e.check(access) {
+		if e.starts == starts && e.check(access) {
 			e.open(nil)
 		}
 	}

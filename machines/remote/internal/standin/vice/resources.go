@@ -85,6 +85,9 @@ func (e *emulator) setResource(r *request) ([]byte, status) {
 	case res.text != nil, err != nil, res.allowed != nil && !slices.Contains(res.allowed, int(number)):
 		return nil, failed
 	}
+	if port := slices.Index(joyportDevices, name); port >= 0 && res.number != int(number) {
+		e.joyports[port] = 0xFF
+	}
 	res.number = int(number)
 	if ntsc := number == 2 || number == 3; name == "machinevideostandard" && ntsc != e.NTSC {
 		if e.NTSC = ntsc; e.build() != nil {

@@ -2,7 +2,8 @@
 // effects of the real one. A test holds it to the answers of x64sc 3.10.
 //
 // The drives are memory and registers that never run. A snapshot is in a format of its
-// own. Most resources only keep their values, and autostart takes a disk's first file.
+// own. Most resources only keep their values, autostart takes a disk's first file,
+// and the display is always of a whole frame, and never stale.
 package vice
 
 import (
@@ -17,7 +18,8 @@ import (
 
 // Options say which VICE to be. The zero value is a PAL 3.10 in warp, with our own firmware.
 type Options struct {
-	// Version is from "3.5" to "3.10", or "3.11" for one whose display is whole.
+	// Version is from "3.5" to "3.10", or "3.11" for later builds, whose display is whole.
+	// 3.5 has its API, its commands and its checkpoints, but the display of the others.
 	Version  string
 	NTSC     bool
 	RealTime bool
@@ -27,8 +29,8 @@ type Options struct {
 	IgnoresJams bool
 	// NoHistory is a build without the CPU history.
 	NoHistory bool
-	// StopsAfterAutostart opens the monitor when an autostart is done. VICE is known to do
-	// that, though x64sc 3.10 did not when it was tried.
+	// StopsAfterAutostart opens the monitor when an autostart is done. VICE's monitor is
+	// described as doing so, though x64sc 3.10 did not when it was tried.
 	StopsAfterAutostart bool
 
 	// These are for a [Binary]. Headless refuses the flags of windows, and any other build
