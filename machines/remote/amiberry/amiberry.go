@@ -71,7 +71,7 @@ func (m *Machine) Info() machines.Info {
 	return info
 }
 
-// hasMonitor tells the later builds, which also keep connections open, from those before.
+// hasMonitor tells the later builds from those before.
 func (m *Machine) hasMonitor() bool { return m.commands["MONITOR"] }
 
 // ours has the addresses of the Amiberrys that this program launched, so that one machine
@@ -144,11 +144,7 @@ func (m *Machine) greet(ctx context.Context) error {
 }
 
 func (m *Machine) client(instance int) ipc.Client {
-	c := ipc.Client{Address: ipc.Address(m.options.SocketDir, instance), Timeout: m.options.Timeout}
-	if m.connected && m.hasMonitor() {
-		c.Window = 256 // such a build looks at a connection once a frame
-	}
-	return c
+	return ipc.Client{Address: ipc.Address(m.options.SocketDir, instance), Timeout: m.options.Timeout}
 }
 
 // send is askAll without connecting first.

@@ -1,18 +1,16 @@
 package amiberry
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/vblank-emu/vblank/machines/remote/amiberry/internal/folders"
 	"github.com/vblank-emu/vblank/machines/remote/amiberry/internal/ipc"
-	"github.com/vblank-emu/vblank/machines/remote/amiberry/internal/uae"
 	"github.com/vblank-emu/vblank/machines/remote/internal/ops"
 )
 
@@ -27,58 +25,16 @@ func (noFiles) Write(string, bool, []byte) (string, error) { return "", errNoFil
 
 // file returns the absolute path to give Amiberry for a name in its folders, or else a path
 // that the caller may read.
-func (m *Machine) file(c *ops.Call, kind folders.Kind, name string) (string, error) {
-	path, err := m.folders.Resolve(kind, name)
-	if errors.Is(err, fs.ErrNotExist) {
-		var outside error
-		if path, outside = c.Files.Find(name); outside != nil {
-			return "", fmt.Errorf("%w; and as a path: %w", err, outside)
-		}
-		if err = nil; kind == folders.Configs {
-			path, err = m.vetted(c, name)
-		}
+func (m *Machine) file(c *ops.Call, kind folders.Kind, name string) (path string, err error) {
+	if kind == folders.Configs {
+		path, err = m.findConfig(c, name)
+	} else {
+		path, _, err = m.inLibrary(c, kind, name)
 	}
-	if err != nil {
-		return "", err
-	}
-	if err := ipc.CheckField(path); err != nil {
+	if err = cmp.Or(err, ipc.CheckField(path)); err != nil {
 		return "", err
 	}
 	return filepath.Abs(path)
-}
-
-// vetted returns a copy of a configuration from outside Amiberry's folder, if it gives the
-// guest nothing that the caller could not have named.
-func (m *Machine) vetted(c *ops.Call, name string) (string, error) {
-	data, err := c.Read(name, 1<<20)
-	if err != nil {
-		return "", err
-	}
-	config, err := uae.Parse(data)
-	if err != nil {
-		return "", fmt.Errorf("%s: %w", name, err)
-	}
-	const remedy = "take that out, or put the file in Amiberry's folder of configurations"
-	for _, s := range config.Settings() {
-		if s.ReachesHost() {
-			return "", fmt.Errorf("%s opens the host to the guest with %.40s: %s", name, s.Key, remedy)
-		}
-		for _, path := range s.Paths() {
-			if _, err := c.Files.Find(path); !filepath.IsAbs(path) || err != nil && !m.inFolders(path) {
-				return "", fmt.Errorf("%s has %.40s=%.200s, which is not the whole path of a file that may be used here: %s", name, s.Key, s.Value, remedy)
-			}
-		}
-	}
-	return m.keep(filepath.Base(name), data)
-}
-
-func (m *Machine) inFolders(path string) bool {
-	path, err := filepath.EvalSymlinks(path)
-	return err == nil && slices.ContainsFunc(m.folders.All(), func(folder string) bool {
-		folder, _ = filepath.EvalSymlinks(folder) // an empty one holds nothing
-		within, err := filepath.Rel(folder, path)
-		return err == nil && filepath.IsLocal(within)
-	})
 }
 
 // temporary returns a path for a new file, in a folder of its own that lasts until Close.

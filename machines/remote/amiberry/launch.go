@@ -171,6 +171,7 @@ func (m *Machine) launch(ctx context.Context, arguments []string, beside bool) e
 		m.launched = slices.DeleteFunc(m.launched, func(old *process) bool { return old != p && old.Ended() != nil })
 	}
 	if err = m.await(ctx, p, free); err != nil {
+		p.stopped = p.Ended() == nil
 		m.kill(p)
 	}
 	return err

@@ -213,7 +213,8 @@ func (m *Machine) WriteMemory(ctx context.Context, space string, address uint32,
 
 const supervisor = 0x2000
 
-// Registers implements [machines.Processor].
+// Registers implements [machines.Processor]. Amiberry brings sr up to date only when it stops
+// in its debugger, and in some instructions.
 func (m *Machine) Registers(ctx context.Context) (machines.Registers, error) {
 	reply, err := m.ask(ctx, "GET_CPU_REGS")
 	if err != nil {

@@ -41,6 +41,7 @@ type values struct {
 }
 
 func named(first int, names string) values { return values{names: strings.Fields(names), first: first} }
+func spelled(names string) values          { return values{names: strings.Fields(names), byName: true} }
 func between(low, high int) values         { return values{low: low, high: high} }
 func oneOf(numbers ...int) values          { return values{numbers: numbers} }
 
@@ -78,7 +79,7 @@ var settings = []setting{
 	{name: "debugger", get: "DEBUG_STATUS"},
 	{name: "pointer", get: "GET_GUI_AUTOMATION_STATE"},
 
-	{"chipset", "GET_CHIPSET", "SET_CHIPSET", "", values{names: strings.Fields("ocs ecs_agnus ecs_denise ecs aga"), byName: true}, 0},
+	{"chipset", "GET_CHIPSET", "SET_CHIPSET", "", spelled("ocs ecs_agnus ecs_denise ecs aga"), 0},
 	{"ntsc", "GET_NTSC", "SET_NTSC", "", onOff, 0},
 	{"cpu_model", "GET_CPU_MODEL", "SET_CPU_MODEL", "model", oneOf(68000, 68010, 68020, 68030, 68040, 68060), 0},
 	{"cpu_speed", "GET_CPU_SPEED", "SET_CPU_SPEED", "", values{names: []string{"max", "exact"}, first: -1, low: 1, high: 1 << 20}, 0},
@@ -108,8 +109,8 @@ var settings = []setting{
 	{"port_mode", "GET_JOYPORT_MODE", "SET_JOYPORT_MODE", "", named(0, "default wheelmouse mouse joystick gamepad analog_joystick cdtv_remote cd32_pad lightpen"), perPort},
 
 	// These go by their keys in Amiberry's configuration, and have its units.
-	{"tablet_mode", "GET_CONFIG tablet_mode", "SET_CONFIG tablet_mode", "", named(0, "off mousehack real"), 0},
-	{"mouse_untrap", "GET_CONFIG mouse_untrap", "SET_CONFIG mouse_untrap", "", named(0, "off middle magic both"), 0},
+	{"tablet_mode", "GET_CONFIG tablet_mode", "SET_CONFIG tablet_mode", "", spelled("off mousehack real"), 0},
+	{"mouse_untrap", "GET_CONFIG mouse_untrap", "SET_CONFIG mouse_untrap", "", spelled("off middle magic both"), 0},
 	{"gfx_fullscreen", "GET_CONFIG gfx_fullscreen", "SET_CONFIG gfx_fullscreen", "", onOff, 0},
 	{"sound_output", "GET_CONFIG sound_output", "SET_CONFIG sound_output", "", between(0, 3), 0},
 	{"sound_stereo", "GET_CONFIG sound_stereo", "SET_CONFIG sound_stereo", "", between(0, 7), 0},
@@ -289,8 +290,10 @@ func (m *Machine) encode(s setting, r ipc.Request, value string) (ipc.Request, r
 	switch {
 	case s.name == "mute":
 		return ipc.Command([]string{"UNMUTE", "MUTE"}[n]), want, nil
-	case s.values.byName:
+	case s.name == "chipset":
 		return append(r, strings.ToUpper(s.values.names[n])), want, nil
+	case s.values.byName:
+		return append(r, s.values.names[n]), want, nil
 	case s.name == "volume" && !m.hasMonitor(): // older builds count attenuation
 		n = 100 - n
 	}

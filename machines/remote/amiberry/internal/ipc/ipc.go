@@ -23,6 +23,9 @@ const Instances = 10
 const (
 	pipePrefix  = `\\.\pipe\`
 	longestLine = 1 << 20
+	// ahead is how many requests go before their replies are read, which must fit in the
+	// socket's buffers. Later builds look at a connection only once a frame.
+	ahead = 256
 )
 
 // ErrAbsent is wrapped by the error for an address at which nothing listens.
@@ -66,8 +69,6 @@ type Client struct {
 	Address string
 	// Timeout is for each reply.
 	Timeout time.Duration
-	// Window is how many requests may be sent ahead of their replies. Zero means one.
-	Window int
 }
 
 // Ask sends one request. An ERROR comes back as a [*Refusal].
@@ -79,8 +80,8 @@ func (c Client) Ask(ctx context.Context, r Request) (Reply, error) {
 	return replies[0], nil
 }
 
-// AskAll sends requests down one connection, up to the first that fails, and returns the
-// replies before that. No request is sent twice.
+// AskAll sends requests down one connection, and returns the replies before the first that
+// fails. Some after that may have been done too. No request is sent twice.
 func (c Client) AskAll(ctx context.Context, requests ...Request) (replies []Reply, err error) {
 	for _, r := range requests {
 		if err := CheckField(strings.Join(r, " ")); err != nil {
@@ -112,20 +113,20 @@ func (c Client) converse(ctx context.Context, requests []Request) (replies []Rep
 	lines.Buffer(nil, longestLine)
 	lines.Split(wholeLines)
 	for len(replies) < len(requests) {
-		window := requests[len(replies):min(len(replies)+max(c.Window, 1), len(requests))]
+		window := requests[len(replies):min(len(replies)+ahead, len(requests))]
 		var text []byte
 		for _, r := range window {
 			text = append(append(text, strings.Join(r, "\t")...), '\n')
+			if r[0] == ragged {
+				text = append(text, "PING\n"...)
+			}
 		}
 		_ = conn.SetDeadline(time.Now().Add(c.Timeout)) // on a closed connection the write fails too
 		if n, err := conn.Write(text); err != nil {
 			return replies, n == 0 && ctx.Err() == nil && !os.IsTimeout(err), err
 		}
 		for _, r := range window {
-			if !lines.Scan() {
-				return replies, false, cmp.Or(lines.Err(), io.EOF)
-			}
-			reply, err := Parse(r[0], lines.Text())
+			reply, err := receive(lines, r[0])
 			if err != nil {
 				return replies, false, err
 			}
@@ -136,6 +137,24 @@ func (c Client) converse(ctx context.Context, requests []Request) (replies []Rep
 	return replies, false, nil
 }
 
+// ragged is the command whose fields end in line breaks, as Amiberry 8.3 was seen to send them.
+// So a PING follows it, to show where the reply ends.
+const ragged = "DISASSEMBLE"
+
+func receive(lines *bufio.Scanner, command string) (Reply, error) {
+	var text []byte
+	for len(text) < longestLine && lines.Scan() {
+		switch {
+		case command != ragged:
+			return Parse(command, lines.Text())
+		case lines.Text() == "OK\tPONG":
+			return Parse(command, string(text))
+		}
+		text = append(text, lines.Bytes()...)
+	}
+	return nil, cmp.Or(lines.Err(), io.EOF)
+}
+
 // wholeLines drops a last line that was cut short, which might pass for a smaller number.
 func wholeLines(data []byte, _ bool) (int, []byte, error) { return bufio.ScanLines(data, false) }
 
@@ -143,6 +162,9 @@ func (c Client) dial(ctx context.Context) (net.Conn, error) {
 	limited, cancel := context.WithTimeout(ctx, c.Timeout)
 	defer cancel()
 	conn, err := dial(limited, c.Address)
+	if end, ok := ctx.Deadline(); ok && err != nil && !time.Now().Before(end) {
+		<-ctx.Done() // the dialler can see a deadline before the context does
+	}
 	if err != nil && limited.Err() == nil && !os.IsTimeout(err) {
 		if op, ok := errors.AsType[*net.OpError](err); ok {
 			err = op.Err
