@@ -42,8 +42,8 @@ func newRunCommand() *cobra.Command {
 also from inside a zip or gzip. A disk is booted. What follows -- is given to an
 Amiga's executable. What it sends from the serial port goes to standard error.
 
-A console's ROM or CD runs on a libretro core. An Amiga's hard disk, CD, WHDLoad
-archive or .uae file runs on Amiberry.
+A console's ROM or CD runs on a libretro core. An Amiga's CD, WHDLoad archive or
+.uss state runs on Amiberry.
 
 A score plays to its end, and a SID file for 30 seconds.
 

@@ -46,7 +46,8 @@ func (p Program) readOriginal() (Program, error) {
 	defer f.Close()
 	o := original{name: p.Path}
 	if path, err := filepath.Abs(p.Path); err == nil && isAt(f, path) {
-		o.path, o.skipped = path, sniff.PassedOn(p.Path) && p.Address == ""
+		// A state is loaded from its bytes, as any [machines.Saver]'s is.
+		o.path, o.skipped = path, sniff.PassedOn(p.Path) && sniff.Ext(p.Path) != "uss" && p.Address == ""
 	}
 	switch {
 	case !o.skipped:

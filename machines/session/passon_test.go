@@ -80,7 +80,7 @@ func TestWhatIsPassedOn(t *testing.T) {
 	file := passOnRoot(t,
 		"game.nes", passOnROM, "game.zip", passOnZip("README.md", "# Game", "game.nes", passOnROM, "game.asm", "nop"),
 		"work.hdf", "DOS\x01"+big, "work.hdz", "\x1f\x8b\x08"+big, "Game.LHA", big, "a.uae", "cpu_type=68020\n",
-		"whd.zip", passOnZip("game.lha", "\x00lh5"),
+		"a.uss", "ASF \x00", "whd.zip", passOnZip("game.lha", "\x00lh5"),
 		"one.cue", "file \"one 1.bin\" binary\r\n", "one 1.bin", big, "all.m3u", "one.cue\n",
 		"cd32.cue", "FILE cd32.bin BINARY", "cd32.bin", cd32, "one.ccd", "[CloneCD]", "one.img", big,
 	)
@@ -95,6 +95,7 @@ func TestWhatIsPassedOn(t *testing.T) {
 		{"work.hdz", "amiberry", true, false},
 		{"Game.LHA", "amiberry", true, false},
 		{"a.uae", "amiberry", true, false},
+		{"a.uss", "amiberry", true, true},
 		{"one.cue", "libretro", true, false},
 		{"all.m3u", "libretro", true, false},
 		{"one.ccd", "libretro", true, false},

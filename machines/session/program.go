@@ -18,7 +18,7 @@ import (
 // machine's formats, a disk or tape, or raw code. It may be inside a zip or a gzip. A file
 // from an Acorn disk loads at the addresses in the .inf file beside it.
 //
-// The image of a hard disk or a CD, a WHDLoad archive, and UAE's own files are not read,
+// The image of a hard disk or a CD, a WHDLoad archive, and a .uae file are not read,
 // whatever their size. An adapter is told where they lie.
 type Program struct {
 	// Path is the file. Includes are looked for beside it.
