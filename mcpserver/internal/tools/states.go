@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"sync"
 
+	"github.com/vblank-emu/vblank/machines"
 	"github.com/vblank-emu/vblank/machines/session"
 )
 
@@ -180,6 +181,10 @@ func restoreState(c *call, s *session.Session, a restoreStateArgs) (cpuState, er
 	}
 	if err := s.Restore(entry.state); err != nil {
 		return cpuState{}, err
+	}
+	if !s.Info().Can(machines.CanRegisters) {
+		hash, _ := s.StateHash() // it may have none
+		return cpuState{Registers: session.Registers{}, clock: clockOf(s), StateHash: hash}, nil
 	}
 	return readRegisters(c, s, a.onArgs)
 }
