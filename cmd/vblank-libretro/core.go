@@ -67,8 +67,8 @@ func openCore(path string) (*core, error) {
 // The structures of libretro.h. Go lays them out as C does.
 type (
 	systemInfo struct {
-		name, version, extensions *byte
-		needsPath, _              bool
+		name, version, _ *byte
+		needsPath, _     bool
 	}
 	gameInfo struct {
 		path, data *byte

@@ -146,7 +146,8 @@ func (h *host) runFrames(frames retrowire.Frames) (samples []byte) {
 	if frames.Sound != h.listening {
 		h.listen(frames.Sound)
 	}
-	pads, h.samples = frames.Pads, h.samples[:0]
+	copy(pads[:], frames.Pads[:])
+	h.samples = h.samples[:0]
 	for left := frames.Count; left > 0 && !h.about.Ended; left-- {
 		if h.frameTime.callback != 0 {
 			purego.SyscallN(h.frameTime.callback, uintptr(h.frameTime.microseconds))

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"regexp"
 	"runtime"
 	"slices"
@@ -34,6 +35,9 @@ func (l *log) add(level uint32, text string) {
 	defer l.mu.Unlock()
 	if text = strings.TrimSpace(text); text == "" {
 		return
+	}
+	if level >= failure { // it may be about to crash, and take the log with it
+		fmt.Fprintln(os.Stderr, text)
 	}
 	if l.lines = append(l.lines, fmt.Sprintf("%s%.300s", levels[min(level, failure)], text)); len(l.lines) > 2*keptLines {
 		l.lines = slices.Delete(l.lines, 0, keptLines)

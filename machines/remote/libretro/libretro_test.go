@@ -3,6 +3,7 @@ package libretro
 import (
 	"bytes"
 	"errors"
+	"flag"
 	"math"
 	"math/cmplx"
 	"os"
@@ -11,16 +12,27 @@ import (
 	"testing"
 
 	"github.com/vblank-emu/vblank/audio"
+	"github.com/vblank-emu/vblank/internal/media/console"
 	"github.com/vblank-emu/vblank/machines"
 	"github.com/vblank-emu/vblank/machines/internal/conformance"
+	"github.com/vblank-emu/vblank/machines/remote/libretro/internal/cores"
 	"github.com/vblank-emu/vblank/machines/remote/libretro/internal/testrom"
 )
 
+var allCores = flag.Bool("all-cores", false, "run the conformance suite on the cores that are slow to start too")
+
 func TestConformance(t *testing.T) {
-	eachCartridge(t, func(t *testing.T, c cartridge) {
-		first := c.start(t).run(20)
-		conformance.Run(t, func() (machines.Machine, error) { return first.Fork(), nil }, conformance.Scratch("ram", 0x400))
-	})
+	t.Parallel()
+	// Each check starts a process or several, and these two cores start the soonest.
+	for _, c := range cartridges {
+		if *allCores || c.core == "gambatte" || c.core == "mgba" {
+			t.Run(c.core, func(t *testing.T) {
+				t.Parallel()
+				first := c.start(t).run(20)
+				conformance.Run(t, func() (machines.Machine, error) { return first.Fork(), nil }, conformance.Scratch("ram", 0x400))
+			})
+		}
+	}
 }
 
 // startBit is where every cartridge shows the start button.
@@ -138,6 +150,19 @@ func TestEachGameChoosesItsCore(t *testing.T) {
 	}
 	if _, err := r.run(1).Run(t.Context(), machines.Limit{Cycles: 1}); !errors.Is(err, errors.ErrUnsupported) {
 		t.Errorf("a run of cycles gives %v", err)
+	}
+}
+
+func TestROMGetsAnExtensionThatItsCoreKnows(t *testing.T) {
+	sega := cores.Core{Extensions: []string{"cue", "md", "sms"}}
+	for want, g := range map[string]game{
+		"":     {name: "game.SMS", system: console.MasterSystem, core: sega},
+		".sms": {name: "game.rom", system: console.MasterSystem, core: sega},
+		".exe": {name: "game.psexe", system: console.PlayStation, rom: []byte("PS-X EXE"), core: cores.Core{Extensions: []string{"chd", "exe"}}},
+	} {
+		if got := g.missingExtension(); got != want {
+			t.Errorf("%s gets %q, want %q", g.name, got, want)
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package libretro
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
@@ -84,11 +85,25 @@ func (g *game) place(folder string) (string, error) {
 	if !filepath.IsLocal(name) || name == "." {
 		name = "game"
 	}
-	if known := g.core.Extensions; len(known) > 0 && !slices.Contains(known, g.extension()) {
-		name += "." + known[0]
-	}
-	path := filepath.Join(folder, name)
+	path := filepath.Join(folder, name+g.missingExtension())
 	return path, os.WriteFile(path, g.rom, 0o600)
+}
+
+// missingExtension is for a ROM that was known by its header, as cores go by the name.
+func (g *game) missingExtension() string {
+	if slices.Contains(g.core.Extensions, g.extension()) {
+		return ""
+	}
+	if bytes.HasPrefix(g.rom, []byte("PS-X EXE")) { // the PlayStation's others are all CDs
+		return ".exe"
+	}
+	for _, extension := range g.core.Extensions {
+		name := "." + extension
+		if system, ok := console.Detect("game"+name, nil); ok && system == g.system && !console.IsSheet(name) {
+			return name
+		}
+	}
+	return ""
 }
 
 // Load switches the console on with a game, in place of any other. The frame count goes on,

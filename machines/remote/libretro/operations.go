@@ -161,15 +161,11 @@ func (m *Machine) readLog(c *ops.Call, q logQuery) (logLines, error) {
 	if q.Lines <= 0 {
 		q.Lines = 40
 	}
-	last := func(text string) []string {
-		lines := strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' })
-		return lines[max(0, len(lines)-q.Lines):]
-	}
 	text, err := m.call(c, retrowire.GetLog)
 	if err != nil {
 		return logLines{}, err
 	}
-	return logLines{last(string(text)), last(m.process.child.Output())}, nil
+	return logLines{lastLines(string(text), q.Lines), lastLines(m.process.child.Output(), q.Lines)}, nil
 }
 
 func (m *Machine) softReset(c *ops.Call, _ ops.None) (ops.Done, error) {

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"time"
 
 	"github.com/vblank-emu/vblank/internal/child"
@@ -168,10 +169,21 @@ func (p *process) fail(cause error) error {
 // lastWords says how the process ended. After a signal Go prints its name, and then pages
 // of its own stacks.
 func (p *process) lastWords() string {
-	if signal := signalLine.FindString(p.child.Output()); signal != "" {
-		return signal
+	output := p.child.Output()
+	at := signalLine.FindStringIndex(output)
+	if at == nil {
+		return p.child.Obituary().Error()
 	}
-	return p.child.Obituary().Error()
+	words := output[at[0]:at[1]]
+	if before := lastLines(output[:at[0]], 4); len(before) > 0 {
+		words += fmt.Sprintf(", after printing %.600q", strings.Join(before, "\n"))
+	}
+	return words
+}
+
+func lastLines(text string, n int) []string {
+	lines := strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' })
+	return lines[max(0, len(lines)-n):]
 }
 
 var signalLine = regexp.MustCompile(`(?m)^(SIG[A-Z]+: .*|Exception 0x\w+)`)

@@ -48,7 +48,7 @@ func TestCrashEndsOnlyThatGame(t *testing.T) {
 	crash := func() {
 		t.Helper()
 		r.poke("", toyOrder, 'c')
-		r.refused(r.try(1), "core toy has crashed", "SIGSEGV", "reset")
+		r.refused(r.try(1), "core toy has crashed", "SIGSEGV", "toy prints", "reset")
 		r.refused(r.try(1), "core toy has crashed")
 	}
 	crash()
