@@ -52,6 +52,7 @@ func newRootCommand() *cobra.Command {
 	})
 	root.AddCommand(
 		newRunCommand(),
+		newCompareCommand(),
 		newAsmCommand(),
 		newDisasmCommand(),
 		newBasicCommand(),

@@ -11,6 +11,7 @@ import (
 
 	"github.com/vblank-emu/vblank/internal/roms"
 	"github.com/vblank-emu/vblank/machines"
+	"github.com/vblank-emu/vblank/machines/remote/ultimate"
 )
 
 // Default is the model that an empty name stands for.
@@ -61,10 +62,17 @@ func Adapters() []Model {
 }
 
 // Lookup finds a model or an adapter by its name, in either case. Under another emulator's name for
-// it, such as "MasterADFS", its options have the defaults to match.
+// it, such as "MasterADFS", its options have the defaults to match. The name "c64bridge" stands
+// for the adapter that C64_MODE selects.
 func Lookup(name string) (Model, error) {
 	if name == "" {
 		name = Default
+	}
+	if strings.EqualFold(strings.TrimSpace(name), "c64bridge") {
+		var err error
+		if name, err = ultimate.SelectedModel(); err != nil {
+			return Model{}, err
+		}
 	}
 	var names []string
 	for _, m := range slices.Concat(Models(), Adapters()) {

@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/vblank-emu/vblank/internal/media/psid"
 	music "github.com/vblank-emu/vblank/internal/music/player"
@@ -108,4 +109,28 @@ func (s *Session) StopMusic(ctx context.Context) (wasReset bool, err error) {
 	}
 	_, err = s.Run(ctx, Until{Prompt: true, Timeout: 0.1})
 	return false, err
+}
+
+// WriteSID writes to a C64's SID, from a register on.
+func (s *Session) WriteSID(ctx context.Context, register int, values ...byte) error {
+	if _, ok := s.commodore(); !ok {
+		return fmt.Errorf("model %s has no SID: use model c64", s.info.Model)
+	}
+	if register < 0 || register > len(s.sid)-len(values) {
+		return fmt.Errorf("the SID's registers that can be written are 0 to %d, not %d from %d on", len(s.sid)-1, len(values), register)
+	}
+	err := s.WriteSpace(ctx, "io", uint32(music.SID+register), values)
+	if err == nil {
+		copy(s.sid[register:], values)
+	}
+	return err
+}
+
+// WrittenToSID returns what is in the SID's registers, which a C64 cannot read. Of an
+// adapter it knows only what [Session.WriteSID] wrote since the last reset.
+func (s *Session) WrittenToSID(ctx context.Context) []byte {
+	if chips, err := s.Chips(ctx, "sid"); err == nil && len(chips) > 0 && len(chips[0].Written) > 0 {
+		return chips[0].Written
+	}
+	return slices.Clone(s.sid[:])
 }

@@ -75,6 +75,7 @@ type Session struct {
 	capture            *SoundCapture    // nil unless sound is being captured
 	lastSound          audio.Clip       // of the capture before
 	spaces             []machines.Space // asked for when first needed
+	sid                [25]byte         // what WriteSID has written
 
 	staged []string // temporary folders of mended cue sheets
 }
@@ -149,6 +150,7 @@ func (s *Session) Reset(ctx context.Context) error {
 			keyboard.CancelTyping()
 		}
 		s.forgetRun()
+		clear(s.sid[:])
 		return s.boot(ctx)
 	})
 }

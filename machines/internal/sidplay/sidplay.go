@@ -73,11 +73,11 @@ func Start(ctx context.Context, m Machine, name string, t *psid.Tune, song int) 
 
 func startBasic(ctx context.Context, m Machine, name string, t *psid.Tune, song int) ([]string, error) {
 	const sysRegisters = 0x030C
-	loaded, err := m.Start(ctx, programOf(name, t))
-	if err != nil {
-		return nil, err
-	}
-	return loaded.Warnings, m.WriteMemory(ctx, "", sysRegisters, bytes.Repeat([]byte{byte(song - 1)}, 3))
+	// The song goes with the program, because an adapter's may be running once it is started.
+	p := programOf(name, t)
+	p.Segments = append(p.Segments, machines.Segment{Address: sysRegisters, Data: bytes.Repeat([]byte{byte(song - 1)}, 3)})
+	loaded, err := m.Start(ctx, p)
+	return loaded.Warnings, err
 }
 
 // A tune may cover the screen and the system's variables, so it is put in place only when

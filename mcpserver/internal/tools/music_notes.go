@@ -12,6 +12,7 @@ import (
 	"github.com/vblank-emu/vblank/internal/music/player"
 	"github.com/vblank-emu/vblank/internal/music/score"
 	"github.com/vblank-emu/vblank/internal/pitch"
+	"github.com/vblank-emu/vblank/machines"
 	"github.com/vblank-emu/vblank/machines/session"
 )
 
@@ -25,22 +26,21 @@ const (
 type sidHand struct {
 	ctx       context.Context
 	s         *session.Session
-	registers [player.Volume + 1]byte // as last written, or zero if the machine cannot tell
+	registers [player.Volume + 1]byte // as last written
+	cycle     int64                   // how far its runs have come, by the clock or else by what was asked for
 	total     *session.Stop           // of its runs, if any
 	err       error
 }
 
 func newSIDHand(ctx context.Context, s *session.Session) *sidHand {
 	h := &sidHand{ctx: ctx, s: s}
-	if chips, err := s.Chips(ctx, "sid"); err == nil {
-		copy(h.registers[:], chips[0].Written)
-	}
+	copy(h.registers[:], s.WrittenToSID(ctx))
 	return h
 }
 
 func (h *sidHand) write(register int, values ...byte) {
 	if copy(h.registers[register:], values); h.err == nil {
-		h.err = h.s.WriteSpace(h.ctx, "io", uint32(player.SID+register), values)
+		h.err = h.s.WriteSID(h.ctx, register, values...)
 	}
 }
 
@@ -150,7 +150,7 @@ func (h *sidHand) play(base int, a musicArgs, maxSeconds float64) (result played
 	first := cmp.Or(frequencies...)
 	result.SID = fmt.Sprintf("voice %d: %s, from %s", base/player.VoiceSize+1, instrument.Waveform, pitch.Describe(float64(first)*clock/(1<<24)))
 
-	start, end := h.s.Now().Cycles, int64(math.Round(seconds*clock))
+	start, end := h.cycle, int64(math.Round(seconds*clock))
 	for i, going := 0, true; going; i++ {
 		frequency := frequencies[i%len(frequencies)]
 		if frequency == rest {
@@ -187,11 +187,17 @@ func (h *sidHand) strike(base int, voice [player.VoiceSize]byte) bool {
 	going := true
 	if h.registers[base+player.Control] != 0 { // it may have been open in this very cycle
 		h.release(base)
-		going = h.runTo(h.s.Now().Cycles + closed)
+		// A machine that runs by itself spends longer than that on a write.
+		going = h.runsByItself() || h.runTo(h.cycle+closed)
 	}
 	h.write(base, voice[:]...)
 	h.write(base+player.Control, voice[player.Control]|player.Gate)
 	return going && h.err == nil
+}
+
+func (h *sidHand) runsByItself() bool {
+	live, ok := h.s.Machine().(machines.Live)
+	return ok && live.Running()
 }
 
 // runTo runs up to a cycle, and reports whether nothing else stopped the machine.
@@ -199,10 +205,18 @@ func (h *sidHand) runTo(cycle int64) bool {
 	if h.err != nil {
 		return false
 	}
+	info, length := h.s.Info(), max(cycle-h.cycle, 1)
+	until := session.Until{Cycles: length}
+	if !info.Can(machines.CanClock) {
+		frame := float64(info.ClockRate) / info.FrameRate
+		until = session.Until{Frames: max(int64(math.Round(float64(length)/frame)), 1)}
+		h.cycle += int64(float64(until.Frames) * frame)
+	}
 	var stop session.Stop
-	if stop, h.err = h.s.Run(h.ctx, session.Until{Cycles: max(cycle-h.s.Now().Cycles, 1)}); h.err != nil {
+	if stop, h.err = h.s.Run(h.ctx, until); h.err != nil {
 		return false
 	}
+	h.cycle += stop.CyclesRun
 	if t := h.total; t != nil {
 		stop.CyclesRun += t.CyclesRun
 		stop.FramesRun += t.FramesRun

@@ -152,6 +152,9 @@ func table() []Tool {
 		define("device", debug, Destroys, operateDevice,
 			"What only an adapter does: settings, device files, launching, logs, monitor. op help lists its ops. With a model and no session_id, for ops that need no running machine."),
 
+		define("compare", debug, Destroys, compareBackends,
+			`Run one program on several C64s, such as models ["c64 firmware=original", "vice", "c64u"], and show where their text, colours and pixels differ.`).downloading(),
+
 		define("batch", core, Destroys, batch,
 			"Make several calls in order. Stops at the first error, keeping earlier results and images.").downloading(),
 	}
