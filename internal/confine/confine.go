@@ -58,6 +58,9 @@ func (r Roots) Find(name string) (string, error) {
 			continue
 		}
 		if _, err := os.Lstat(filepath.Join(root, rel)); !errors.Is(err, fs.ErrNotExist) {
+			if private(path) {
+				return "", failure(name, errPrivate)
+			}
 			return path, nil
 		}
 	}

@@ -73,6 +73,9 @@ func (w Writer) place(name string) (root, rel string, err error) {
 	if slices.ContainsFunc(append(strings.Split(rel, string(filepath.Separator)), filepath.Base(path)), hidden) {
 		return "", "", errors.New("dot-files and the files in dot-folders are never written: choose another name")
 	}
+	if private(path) {
+		return "", "", errPrivate
+	}
 	if configures(rel) || configures(path) {
 		return "", "", errors.New("a file of that name can configure vblank, so it is never written: choose another name")
 	}

@@ -91,7 +91,7 @@ func useLibrary(c *call, a libraryArgs) (result fromLibrary, err error) {
 		return result, err
 	}
 	defer root.Close()
-	l.FS, l.Folder = root.FS(), path
+	l.FS, l.Folder = confine.Public(root), path
 	items, warnings, err := l.Scan(c.ctx)
 	if err != nil {
 		return result, err

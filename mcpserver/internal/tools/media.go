@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vblank-emu/vblank/internal/confine"
 	"github.com/vblank-emu/vblank/internal/reference"
 	"github.com/vblank-emu/vblank/internal/sniff"
 	"github.com/vblank-emu/vblank/machines"
@@ -96,7 +97,7 @@ func (c *call) insert(s *session.Session, a mediaArgs) (warnings []string, err e
 	if !reference.Remote(a.Path) {
 		if path, root, err := c.folder(a.Path); err == nil {
 			defer root.Close()
-			_, warnings, err = s.InsertFolder(c.ctx, path, root.FS(), slot)
+			_, warnings, err = s.InsertFolder(c.ctx, path, confine.Public(root), slot)
 			return warnings, err
 		}
 	}
