@@ -33,6 +33,7 @@ type emulator struct {
 	// The clock starts again at a reset. zero is the C64's cycle then, at the top of a frame.
 	zero, lineCycles, frameCycles int64
 	nextFrame                     int64 // the clock at which the socket is looked at
+	unwatched                     int   // frames
 	due                           time.Time
 
 	// armed says that there were checkpoints or steps when the machine stopped. If not, those
@@ -212,6 +213,10 @@ func (e *emulator) between(frame, counts bool) {
 	}
 }
 
+// With no client the machine rests after so many frames, or those that tests have left
+// behind would take all the host's time.
+const unwatchedFrames = 10
+
 // endFrame looks at the socket, and reports whether that opened the monitor.
 func (e *emulator) endFrame() (opened bool) {
 	const bootFrames = 150
@@ -227,8 +232,16 @@ func (e *emulator) endFrame() (opened bool) {
 		e.due = e.due.Add(time.Duration(float64(time.Second) / e.c64.Info().FrameRate))
 		time.Sleep(time.Until(e.due))
 	}
-	for len(e.arrivals) > 0 {
-		a := <-e.arrivals
+	if e.unwatched++; e.to != nil || e.booting {
+		e.unwatched = 0
+	}
+	for len(e.arrivals) > 0 || e.to == nil && e.unwatched > unwatchedFrames {
+		var a arrival
+		select {
+		case a = <-e.arrivals:
+		case <-e.closing:
+			return false
+		}
 		if e.to = a.client; e.heard(a.request) {
 			e.open(a.request)
 			return true
