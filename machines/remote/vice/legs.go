@@ -148,6 +148,7 @@ func (m *Machine) letGo(ctx context.Context) error {
 
 // catchUp ends any leg that is under way.
 func (m *Machine) catchUp(ctx context.Context) error {
+	const mostStandstills = 100
 	l, before := m.leg, m.cpu
 	if l == nil {
 		return nil
@@ -167,7 +168,10 @@ func (m *Machine) catchUp(ctx context.Context) error {
 		return err
 	}
 	if m.arrived = ran > 0 || m.cpu.pc != before.pc; m.arrived {
-		m.exited = false
+		m.exited, m.standstills = false, 0
+	} else if m.standstills++; m.standstills > mostStandstills && l.count > 0 {
+		m.standstills = 0
+		return fmt.Errorf("VICE stays at $%04X when it is told to run: if it is paused in its own window, let it go on", m.cpu.pc)
 	}
 
 	done := instruction{registers: m.named(last.Registers), code: last.Code, known: !stale}

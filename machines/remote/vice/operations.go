@@ -188,14 +188,13 @@ func (m *Machine) driveReset(c *ops.Call, a driveChoice) (ops.Done, error) {
 }
 
 type processStatus struct {
-	Launched  bool     `json:"launched"`
-	Alive     bool     `json:"alive,omitempty"`
-	PID       int      `json:"pid,omitempty"`
-	Seconds   int      `json:"seconds,omitempty"`
-	Binary    string   `json:"binary,omitempty"`
-	Arguments []string `json:"arguments,omitempty"`
-	Window    string   `json:"window,omitempty"`
-	Ended     string   `json:"ended,omitempty"`
+	Launched bool   `json:"launched"`
+	Alive    bool   `json:"alive,omitempty"`
+	PID      int    `json:"pid,omitempty"`
+	Seconds  int    `json:"seconds,omitempty"`
+	Binary   string `json:"binary,omitempty"`
+	Window   string `json:"window,omitempty"`
+	Ended    string `json:"ended,omitempty"`
 }
 
 func (m *Machine) processStatus(*ops.Call, ops.None) (processStatus, error) {
@@ -203,7 +202,7 @@ func (m *Machine) processStatus(*ops.Call, ops.None) (processStatus, error) {
 	if p == nil {
 		return processStatus{}, nil
 	}
-	status := processStatus{Launched: true, PID: p.PID(), Binary: p.Binary, Arguments: p.Arguments(), Window: string(p.Window)}
+	status := processStatus{Launched: true, PID: p.PID(), Binary: p.Binary, Window: string(p.Window)}
 	if err := p.Obituary(); err != nil {
 		status.Ended = err.Error()
 	} else {

@@ -12,7 +12,7 @@ import (
 func (r rig) checkpoint(arguments string) (id string) {
 	r.Helper()
 	var made struct{ ID int }
-	r.check(json.Unmarshal([]byte(r.op("checkpoint_create", arguments)), &made))
+	r.decode(r.op("checkpoint_create", arguments), &made)
 	return fmt.Sprintf(`{"id":%d}`, made.ID)
 }
 
@@ -56,7 +56,7 @@ func TestResources(t *testing.T) {
 	r := newRig(t, options(t))
 	r.op("resource_set", `{"name":"sidmodel","value":0}`, `"SidModel":0`)
 	r.refused(failure(r.try("resource_set", `{"values":{"SidModel":1,"VICIIBorderMode":99}}`)), "VICIIBorderMode")
-	t.Log(r.op("resource_get", "", `"SidModel":0`, `"MachineVideoStandard":1`))
+	r.op("resource_get", "", `"SidModel":0`, `"MachineVideoStandard":1`)
 	for _, name := range []string{"KernalName", "BinaryMonitorServerAddress", "SoundRecordDeviceArg", "REUfilename", "SidModel\x00"} {
 		arguments := string(must(json.Marshal(map[string]string{"name": name})))
 		r.refused(failure(r.try("resource_get", arguments)), "not one that may be used")

@@ -40,7 +40,7 @@ func (m *Machine) Frame(ctx context.Context) (frame *video.Frame, err error) {
 
 // draw crops the display to what the model c64 shows.
 func (m *Machine) draw(ctx context.Context) (*video.Frame, error) {
-	const width, sideBorder, firstTextLine = 384, 32, 51
+	const width, sideBorder, firstTextLine, palLines = 384, 32, 51, 312
 	palette, err := m.conn.Palette(ctx)
 	if err != nil {
 		return nil, err
@@ -50,6 +50,9 @@ func (m *Machine) draw(ctx context.Context) (*video.Frame, error) {
 		return nil, err
 	}
 	corner := d.Inner.Sub(image.Pt(sideBorder, firstTextLine-m.video.firstRow))
+	if m.video.lines == palLines {
+		corner.Y-- // x64sc 3.10 says that the text begins in row 51, and draws it from row 50
+	}
 	picture := image.NewPaletted(image.Rect(0, 0, width, m.video.rows), palette)
 	if !picture.Rect.Add(corner).In(image.Rect(0, 0, d.Width, d.Height)) {
 		return nil, errors.Join(monitor.ErrGarbled, errors.New("VICE's display has no room for a C64's picture: set VICIIBorderMode to 0"))

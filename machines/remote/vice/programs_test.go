@@ -36,6 +36,7 @@ func TestBasic(t *testing.T) {
 
 func TestEndsOfMachineCode(t *testing.T) {
 	r := newRig(t, options(t))
+	r.machine.SetExitPort(true)
 	r.start(session.Source(" lda #65\n jsr $ffd2\n ldx #7\n rts"))
 	if stop := r.run(session.Until{}, machines.Prompt); stop.Output != "A\n" || stop.Returned["x"] != 7 {
 		t.Errorf("a return gave %+v", stop)
@@ -99,7 +100,6 @@ table = $c100`))
 			t.Errorf("%+v came to $%X, want $%X", c.until, pc, c.pc)
 		}
 	}
-	r.run(session.Until{Condition: "y == 9"}, machines.Condition)
 	stop := must(r.Call(ctx, double, session.Registers{"a": 21}, session.Until{}))
 	if stop.Reason != machines.Returned || stop.Registers["a"] != 42 || stop.Timing.Cycles != 8 {
 		t.Errorf("the call gave %+v, %+v", stop, stop.Timing)

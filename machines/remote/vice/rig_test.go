@@ -2,20 +2,52 @@ package vice_test
 
 import (
 	"encoding/json"
+	"net"
+	"net/netip"
 	"os"
 	"strings"
 	"testing"
 
 	"github.com/vblank-emu/vblank/machines"
+	standin "github.com/vblank-emu/vblank/machines/remote/internal/standin/vice"
 	"github.com/vblank-emu/vblank/machines/remote/vice"
 	"github.com/vblank-emu/vblank/machines/session"
 )
 
-var realBinary = os.Getenv("VICE_BINARY")
+func TestMain(m *testing.M) {
+	standin.Main()
+	os.Exit(m.Run())
+}
 
+// With VICE_BINARY set, the tests that need no special stand-in run on that.
+var realBinary, realROMs = os.Getenv("VICE_BINARY"), os.Getenv("VICE_DIRECTORY")
+
+// options are for a new VICE, real or not.
 func options(t *testing.T) vice.Options {
+	if realBinary != "" {
+		return launching(t)
+	}
+	return attaching(standin.Start(t, standin.Options{}).Address())
+}
+
+// launching has a free port to attach to, so that it never tries VICE's usual one.
+func launching(t *testing.T) vice.Options {
 	t.Setenv("HOME", t.TempDir())
-	return vice.Options{Launch: "always", Window: "headless", Binary: realBinary, Directory: os.Getenv("VICE_DIRECTORY")}
+	for _, name := range []string{"XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_STATE_HOME", "XDG_DATA_HOME"} {
+		t.Setenv(name, t.TempDir())
+	}
+	l := must(net.Listen("tcp", "127.0.0.1:0"))
+	l.Close()
+	o := attaching(l.Addr().String())
+	o.Launch, o.Window, o.Binary, o.Directory = "auto", "headless", realBinary, realROMs
+	if realBinary == "" {
+		o.Binary, o.Directory = standin.Binary(t, standin.Options{}), standin.ROMs(t)
+	}
+	return o
+}
+
+func attaching(address string) vice.Options {
+	return vice.Options{Launch: "never", Port: int(netip.MustParseAddrPort(address).Port())}
 }
 
 // A rig is a session on a machine at its prompt.
@@ -105,3 +137,8 @@ func (r rig) refused(err error, want ...string) {
 }
 
 func failure[T any](_ T, err error) error { return err }
+
+func (r rig) decode(text string, into any) {
+	r.Helper()
+	r.check(json.Unmarshal([]byte(text), into))
+}

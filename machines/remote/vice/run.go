@@ -193,7 +193,7 @@ func (m *Machine) advance(ctx context.Context, frames int64) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if err := m.runLeg(ctx, r); err != nil {
+		if err := m.runLeg(ctx, r); err != nil || m.jammed && !m.arrived {
 			return err
 		}
 	}

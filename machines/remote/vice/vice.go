@@ -85,6 +85,7 @@ type Machine struct {
 
 	leg            *leg // nil while the machine is stopped and accounted for
 	counting       bool // VICE may have some of a leg's count left
+	standstills    int  // legs in a row in which nothing moved
 	marks          map[mark]uint32
 	marksInDoubt   bool
 	notes          map[uint32]note // on the user's checkpoints
