@@ -1,0 +1,47 @@
+package confine
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+var errPrivate = errors.New("it holds the settings of real machines, passwords among them, so it is neither read nor written here: use an editor")
+
+// private reports whether a path is, or leads to, a settings file of c64bridge. The one
+// that the variable names need not be a dot-file, nor exist yet.
+func private(path string) bool {
+	const usual = ".c64bridge.json"
+	home, _ := os.UserHomeDir()
+	named := strings.TrimSpace(os.Getenv("C64BRIDGE_CONFIG"))
+	if rest, ok := strings.CutPrefix(named, "~/"); ok {
+		named = filepath.Join(home, rest)
+	}
+	resolved := resolve(path)
+	info, _ := os.Stat(path)
+	if strings.EqualFold(filepath.Base(path), usual) || strings.EqualFold(filepath.Base(resolved), usual) {
+		return true
+	}
+	return slices.ContainsFunc(Roots{}.With(named, usual, filepath.Join(home, usual)), func(file string) bool {
+		other, _ := os.Stat(file)
+		return strings.EqualFold(file, strings.TrimRight(resolved, ". ")) || os.SameFile(info, other)
+	})
+}
+
+// Public returns a folder's files, of which those that hold passwords cannot be opened.
+func Public(folder *os.Root) fs.FS { return public{folder} }
+
+type public struct{ folder *os.Root }
+
+func (p public) Open(name string) (fs.File, error) {
+	if private(filepath.Join(p.folder.Name(), name)) {
+		return nil, failure(name, errPrivate)
+	}
+	return p.folder.FS().Open(name)
+}
+
+// Stat does not open the file, which may be a pipe.
+func (p public) Stat(name string) (fs.FileInfo, error) { return fs.Stat(p.folder.FS(), name) }
