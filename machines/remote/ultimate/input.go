@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/vblank-emu/vblank/machines"
 	"github.com/vblank-emu/vblank/machines/internal/c64os"
@@ -29,8 +30,15 @@ type input struct {
 	sticks  [2]machines.Stick
 	// driven is what the CIA has been made to show, on firmware without machine:input.
 	driven [2]machines.Stick
-	// ours says that something has been pressed from here.
-	ours bool
+	// ours says that something has been pressed from here. Until noticed, a program may
+	// seem to be waiting still.
+	ours    bool
+	noticed time.Time
+}
+
+func (m *Machine) touch() {
+	const frames = 4 // for a scan of the keys, and a turn of BASIC's loop
+	m.input.ours, m.input.noticed = true, m.options.Clock.Now().Add(m.frames(frames))
 }
 
 func (in *input) learn(held rest.Held) {
@@ -71,7 +79,7 @@ func (m *Machine) SetKey(ctx context.Context, name string, down bool) error {
 	if err != nil {
 		return err
 	}
-	m.input.ours = true
+	defer m.touch()
 	keys, inMatrix := c64os.Chord(key.Name)
 	switch {
 	case !inMatrix && !m.injects:
@@ -133,7 +141,8 @@ func (m *Machine) SetJoystick(ctx context.Context, port int, held machines.Stick
 	if err := m.needC64U(ctx, "way to move a joystick"); err != nil {
 		return err
 	}
-	if m.input.ours = true; !m.injects {
+	defer m.touch()
+	if !m.injects {
 		m.warn("this firmware cannot move a joystick, so CIA 1 was written to instead; port 2 does not hold while the keyboard is scanned: update to 3.15 or later")
 		m.input.sticks[port-1] = held
 		return m.driveSticks(ctx)

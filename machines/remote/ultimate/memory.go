@@ -16,6 +16,7 @@ import (
 // that chooses them. So they are told by their content, and what is behind them is hidden.
 const (
 	hidden   = "hidden"
+	recalled = "hidden-as-last-written"
 	standIn  = "builtin-chargen"
 	chips    = 0xD000
 	pageSize = 0x1000
@@ -25,7 +26,7 @@ const (
 func (m *Machine) Spaces() []machines.Space {
 	return []machines.Space{
 		{Name: "cpu", Size: 1 << 16, Description: "what the CPU sees now, but for its port at $00; registers that a read would disturb read as 0"},
-		{Name: "ram", Size: 1 << 16, Description: "RAM; what a ROM or I/O covers now is hidden, and reads as 0"},
+		{Name: "ram", Size: 1 << 16, Description: "RAM; what a ROM or I/O covers now is hidden, and reads as last written from here, or 0"},
 		{Name: "rom", Size: 1 << 16, Description: "BASIC and the KERNAL while banked in, and our character set in place of the device's; read-only"},
 		{Name: "io", Size: 1 << 16, Description: "the chips and colour RAM at $D000 while banked in, with RAM around"},
 		{Name: "vic", Size: 1 << 14, Description: "the 16 KiB that the VIC-II sees now, as in ram and rom; read-only"},
@@ -122,6 +123,8 @@ func (m *Machine) ReadMemory(ctx context.Context, space string, address uint32, 
 		case err != nil:
 		case s.wanted == standIn:
 			copy(s.data, c64.BuiltinROMs().Chargen[s.address%pageSize:])
+		case s.wanted == "ram" && s.seen != "ram" && m.written.recall(s.address, s.data):
+			s.wanted = recalled
 		case s.wanted != s.seen:
 			clear(s.data)
 			s.wanted = hidden
@@ -210,5 +213,34 @@ func (m *Machine) WriteMemory(ctx context.Context, space string, address uint32,
 			return list[0].outOfReach()
 		}
 	}
-	return m.client.Write(ctx, address, data)
+	err = m.client.Write(ctx, address, data)
+	if err == nil {
+		m.written.note(address, data)
+	}
+	return err
+}
+
+// written has the pages under the ROMs that were written to from here since the last reset.
+// The graphics tools keep their screens there, and look at them again.
+type written map[uint32]*[0x100]byte
+
+func (w written) note(address uint32, data []byte) {
+	for i, value := range data {
+		if a := address + uint32(i); a>>13 == 0xA000>>13 || a >= 0xE000 {
+			if w[a>>8] == nil {
+				w[a>>8] = new([0x100]byte)
+			}
+			w[a>>8][a&0xFF] = value
+		}
+	}
+}
+
+func (w written) recall(address uint32, buf []byte) (found bool) {
+	clear(buf)
+	for i := range buf {
+		if a := address + uint32(i); w[a>>8] != nil {
+			buf[i], found = w[a>>8][a&0xFF], true
+		}
+	}
+	return found
 }

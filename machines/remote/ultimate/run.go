@@ -102,7 +102,7 @@ func (m *Machine) watch(ctx context.Context, limit machines.Limit) (machines.Rea
 		switch {
 		case err != nil:
 			return "", err
-		case limit.Idle && waits != "":
+		case limit.Idle && waits != "" && clock.Now().After(m.input.noticed):
 			return waits, nil
 		case limit.Frames == 0:
 			left = step
@@ -138,6 +138,7 @@ func (m *Machine) restart(ctx context.Context, r rest.Request) error {
 		if err := m.client.Do(ctx, r, nil); err != nil {
 			return err
 		}
+		clear(m.written)
 		if m.input = (input{}); r.Command != "reset" {
 			m.takenOver = r.Command == "run_crt" || r.Command == "sidplay" || r.Command == "modplay"
 		}

@@ -85,6 +85,7 @@ type Machine struct {
 	// takenOver says that a cartridge or a player is in, which only a reboot takes out.
 	takenOver bool
 
+	written   written
 	input     input
 	drives    drives
 	recording *recording
@@ -106,7 +107,7 @@ func New(o Options) (*Machine, error) {
 	if o.Clock == nil {
 		o.Clock = realTime{}
 	}
-	m := &Machine{options: o, cartridge: o.Model == U2, sending: map[string]string{}, client: &rest.Client{
+	m := &Machine{options: o, cartridge: o.Model == U2, written: written{}, sending: map[string]string{}, client: &rest.Client{
 		Address:  net.JoinHostPort(cmp.Or(o.Host, "c64u"), strconv.Itoa(cmp.Or(o.Port, 80))),
 		Password: o.Password, Timeout: o.Timeout, Prefix: strings.ToUpper(string(o.Model)),
 	}}

@@ -70,13 +70,14 @@ func basic(listing string) machines.Program {
 }
 
 func TestConformance(t *testing.T) {
+	const covered = "it reads the end of ram, which the KERNAL hides from DMA"
 	for model, product := range map[Model]string{C64U: "Ultimate 64", U2: "Ultimate II+"} {
 		t.Run(string(model), func(t *testing.T) {
 			t.Parallel()
 			conformance.Run(t, func() (machines.Machine, error) {
 				d := standin.Start(t, standin.Options{Product: product})
 				return New(Options{Model: model, Host: d.Host, Port: d.Port, Clock: d})
-			})
+			}, conformance.Except("SpacesCanBeRead", covered), conformance.Except("BadAddressesAreRefused", covered))
 		})
 	}
 }
@@ -140,11 +141,23 @@ func TestMemoryIsHonestAndDisturbsNothing(t *testing.T) {
 	if requests := strings.Join(r.device.Requests(), "\n"); strings.Contains(requests, "DISTURBED") {
 		t.Error(requests)
 	}
+	for _, space := range append(r.Spaces(), machines.Space{Name: "nowhere", Size: 2}) {
+		for _, address := range []uint32{space.Size - 2, 1<<32 - 1} {
+			_, err := r.ReadMemory(r.ctx, space.Name, address, all[:3])
+			if err == nil || r.WriteMemory(r.ctx, space.Name, address, all[:3]) == nil || r.device.Requests() != nil {
+				t.Errorf("$%X in %s must be refused before anything is sent", address, space.Name)
+			}
+		}
+	}
 	_, err := r.ReadMemory(r.ctx, "ram", 0xA000, all[:1])
 	for _, err := range []error{err, r.WriteMemory(r.ctx, "ram", 0xCFFF, all[:2]), r.WriteMemory(r.ctx, "", 1, all[:1])} {
 		if !errors.Is(err, errors.ErrUnsupported) {
 			t.Errorf("what is out of reach gives %v", err)
 		}
+	}
+	r.must(r.WriteMemory(r.ctx, "ram", 0xBFFF, []byte{7}))
+	if bank, err := r.ReadMemory(r.ctx, "ram", 0xBFFF, all[:1]); bank != recalled || err != nil || all[0] != 7 {
+		t.Errorf("what was written under BASIC reads as %d from %q (%v)", all[0], bank, err)
 	}
 	r.must(r.SetRunning(r.ctx, false))
 	r.device.With(func(m *c64.Machine) { m.WriteMemory(r.ctx, "", 1, []byte{0x34}) })

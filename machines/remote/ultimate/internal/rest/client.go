@@ -205,6 +205,9 @@ func (c *Client) exchange(ctx context.Context, r Request) (body []byte, isJSON b
 		defer reply.Body.Close()
 		body, err = io.ReadAll(io.LimitReader(reply.Body, maxReply+1))
 	}
+	if deadline, ok := ctx.Deadline(); ok && err != nil && !time.Now().Before(deadline) {
+		<-ctx.Done() // a dial can notice first
+	}
 	switch {
 	case err != nil && ctx.Err() != nil:
 		return nil, false, ctx.Err()
