@@ -42,10 +42,12 @@ type emulator struct {
 	commands map[string]bool
 	hardware hardware
 	running  bool
-	input    input
-	debugger debugger
-	pointer  pointer
-	media    [len(driveNames)]medium
+	// unreported is a stop in the debugger that the next run is to tell of.
+	unreported bool
+	input      input
+	debugger   debugger
+	pointer    pointer
+	media      [len(driveNames)]medium
 }
 
 // New returns a machine that has yet to connect.
@@ -131,16 +133,18 @@ func (m *Machine) find(ctx context.Context) error {
 
 // greet learns what the Amiberry at the chosen instance is.
 func (m *Machine) greet(ctx context.Context) error {
-	replies, err := m.send(ctx, ipc.Command("HELP"), ipc.Command("GET_STATUS"), ipc.Command("GET_NTSC"), ipc.Command("GET_CPU_MODEL"), ipc.Command("GET_MEMORY_CONFIG"))
+	replies, err := m.send(ctx, ipc.Command("HELP"), ipc.Command("GET_NTSC"), ipc.Command("GET_CPU_MODEL"), ipc.Command("GET_MEMORY_CONFIG"))
 	if err != nil {
 		return err
 	}
-	m.commands, m.running = replies[0].Commands(), !replies[1].Flag("Paused")
-	if m.hardware, err = parseHardware(replies[2], replies[3], replies[4]); err != nil {
+	m.commands = replies[0].Commands()
+	if m.hardware, err = parseHardware(replies[1], replies[2], replies[3]); err != nil {
 		return err
 	}
 	m.connected = true
-	return nil
+	_, err = m.motion(ctx)
+	m.connected = err == nil
+	return err
 }
 
 func (m *Machine) client(instance int) ipc.Client {

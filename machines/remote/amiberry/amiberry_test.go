@@ -179,6 +179,15 @@ func TestSourceIsStartedAndDebugged(t *testing.T) {
 		if after := run(session.Until{Frames: 500}, machines.Breakpoint, 0x50002).Registers["d0"]; after != before+1 {
 			t.Errorf("from one stop to the next d0 went from %d to %d", before, after)
 		}
+		// One that is reached between runs is not lost by looking.
+		r.must(r.SetRunning(ctx, true))
+		for r.Running() {
+			_, err := r.Tasks(ctx)
+			r.must(err)
+		}
+		if after := run(session.Until{Frames: 500}, machines.Breakpoint, 0x50002).Registers["d0"]; after != before+2 {
+			t.Errorf("in two stops d0 went from %d to %d", before, after)
+		}
 		r.must(s.ClearBreakpoint(b))
 		r.gives("breakpoint", `{"action":"list"}`, `[]`)
 

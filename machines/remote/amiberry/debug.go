@@ -182,6 +182,7 @@ func (m *Machine) Call(context.Context, uint32) error {
 
 // enterDebugger stops the CPU, which has to be running to get there.
 func (m *Machine) enterDebugger(ctx context.Context) error {
+	defer func() { m.unreported = false }()
 	now, err := m.motion(ctx)
 	if err == nil && !now.stopped {
 		err = m.tell(ctx, "DEBUG_ACTIVATE")
@@ -293,10 +294,11 @@ func (m *Machine) explainStop(ctx context.Context, limit machines.Limit, reason 
 }
 
 // runInSteps costs several requests an instruction, and its time is the host's.
-func (m *Machine) runInSteps(ctx context.Context, limit machines.Limit, end time.Time) (machines.Stop, error) {
+func (m *Machine) runInSteps(ctx context.Context, limit machines.Limit, length time.Duration) (machines.Stop, error) {
 	if err := m.enterDebugger(ctx); err != nil {
 		return machines.Stop{}, err
 	}
+	end := time.Now().Add(length)
 	before, err := m.Registers(ctx)
 	for err == nil {
 		var step *machines.Step

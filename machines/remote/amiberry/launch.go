@@ -150,8 +150,8 @@ func (m *Machine) launch(ctx context.Context, arguments []string, beside bool) e
 	}
 	if p := m.process(); p != nil && !beside {
 		m.stop(ctx, p, false)
-	} else if err := m.leave(ctx); err != nil {
-		return err
+	} else {
+		_ = m.leave(ctx) // one that hangs must not keep the machine from another
 	}
 	m.forget()
 	var free []int

@@ -139,7 +139,7 @@ func (a pointArguments) gesture(c capture) (gesture, error) {
 
 func (m *Machine) point(c *ops.Call, a pointArguments) (pointed, error) {
 	const remembered = 256
-	what := fmt.Sprint(a.Action, a.CaptureID, a.X, a.Y, *cmp.Or(a.ToX, &a.X), *cmp.Or(a.ToY, &a.Y), a.Button)
+	what := fmt.Sprintln(a.Action, a.CaptureID, a.X, a.Y, *cmp.Or(a.ToX, &a.X), *cmp.Or(a.ToY, &a.Y), a.Button)
 	for _, r := range m.pointer.requests {
 		if r.id == string(a.RequestID) && r.what != what {
 			return pointed{}, fmt.Errorf("the request_id %.40q was given to another request: choose a new one", r.id)

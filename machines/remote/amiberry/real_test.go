@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -42,6 +44,11 @@ func TestRealOperations(t *testing.T) {
 	r.must(err)
 	defer m.Close()
 	r.must(m.Connect(ctx))
+	for _, name := range regexp.MustCompile(`\b[A-Z]+_[A-Z0-9_]+`).FindAllString(r.gives("get", `{"name":"commands"}`), -1) {
+		if !slices.Contains(standin.Commands(true), name) && !strings.HasPrefix(name, "ECS_") {
+			t.Errorf("the stand-in lacks %s", name)
+		}
+	}
 	r.gives("debug", `{"action":"step","count":2}`, `"stopped":true`)
 	if lines := r.gives("disassemble", `{"count":5}`); strings.Count(lines, `","`) != 4 {
 		t.Errorf("five instructions are %s", lines)

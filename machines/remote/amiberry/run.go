@@ -30,7 +30,7 @@ func (m *Machine) motion(ctx context.Context) (s motion, err error) {
 		return s, err
 	}
 	s = motion{replies[0].Flag("Paused"), replies[1].Flag("stopped"), replies[1].Get("reason")}
-	m.running = s.running()
+	m.running, m.unreported = s.running(), s.stopped && (m.running || m.unreported)
 	return s, nil
 }
 
@@ -41,7 +41,7 @@ func (m *Machine) resume(ctx context.Context, from motion) (err error) {
 	if from.paused && err == nil {
 		err = m.tell(ctx, "RESUME")
 	}
-	m.running = err == nil
+	m.running, m.unreported = err == nil, false
 	return err
 }
 
@@ -112,21 +112,18 @@ func (m *Machine) Run(ctx context.Context, limit machines.Limit) (stop machines.
 	if err := m.Connect(ctx); err != nil {
 		return stop, err
 	}
-	end := time.Now().Add(math.MaxInt64)
+	length := time.Duration(math.MaxInt64)
 	if frames := float64(min(limit.Frames, math.MaxInt32)); frames > 0 {
-		end = time.Now().Add(time.Duration(frames * 50 / m.Info().FrameRate * float64(m.tick)))
+		length = time.Duration(frames * 50 / m.Info().FrameRate * float64(m.tick))
 	}
 	if limit.EveryStep && limit.Observe != nil {
-		return m.runInSteps(ctx, limit, end)
+		return m.runInSteps(ctx, limit, length)
 	}
-	wasRunning := m.running
 	found, err := m.motion(ctx)
 	if err != nil {
 		return stop, err
 	}
-	// A breakpoint that was reached since the last look is this run's to report.
-	unreported := wasRunning && found.stopped
-	length := time.Until(end)
+	unreported := m.unreported
 	defer func() {
 		if !m.connected {
 			return
@@ -168,6 +165,7 @@ func (m *Machine) follow(ctx context.Context, limit machines.Limit, end time.Tim
 		}
 		switch {
 		case now.stopped:
+			m.unreported = false
 			reason, err := m.explainStop(ctx, limit, now.reason)
 			if reason != "" || err != nil {
 				return machines.Stop{Reason: reason}, err

@@ -178,8 +178,9 @@ func (s *Server) emulate() {
 			for _, change := range s.queue {
 				change()
 			}
-			s.queue = nil
-			s.frame()
+			if s.queue = nil; !s.stopped {
+				s.frame()
+			}
 		}
 		s.mu.Unlock()
 	}
