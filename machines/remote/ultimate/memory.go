@@ -213,7 +213,11 @@ func (m *Machine) WriteMemory(ctx context.Context, space string, address uint32,
 			return list[0].outOfReach()
 		}
 	}
-	err = m.client.Write(ctx, address, data)
+	return m.write(ctx, address, data)
+}
+
+func (m *Machine) write(ctx context.Context, address uint32, data []byte) error {
+	err := m.client.Write(ctx, address, data)
 	if err == nil {
 		m.written.note(address, data)
 	}

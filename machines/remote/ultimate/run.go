@@ -153,11 +153,15 @@ func (m *Machine) restart(ctx context.Context, r rest.Request) error {
 type bus struct{ m *Machine }
 
 func (b bus) Peek(ctx context.Context, address uint16, buf []byte) error {
+	if b.m.written.recall(uint32(address), buf) { // it may be a screen under a ROM
+		_, err := b.m.ReadMemory(ctx, "ram", uint32(address), buf)
+		return err
+	}
 	return b.m.client.Read(ctx, uint32(address), buf)
 }
 
 func (b bus) Poke(ctx context.Context, address uint16, data []byte) error {
-	return b.m.client.Write(ctx, uint32(address), data)
+	return b.m.write(ctx, uint32(address), data)
 }
 
 func (b bus) Reset(ctx context.Context) error {

@@ -192,6 +192,27 @@ func TestDisksAndLongPrograms(t *testing.T) {
 	}
 }
 
+func TestCartridgesAndModules(t *testing.T) {
+	r := newRig(t, standin.Options{})
+	rom := make([]byte, 0x2000)
+	copy(rom, "\x09\x80\x09\x80\xC3\xC2\xCD80\xA9\x2A\x8D\x00\xC0\xD0\xFE") // stores 42 at $C000
+	header := "C64 CARTRIDGE   \x00\x00\x00\x40\x01\x00\x00\x00\x00\x01" + strings.Repeat("\x00", 38)
+	r.start(machines.Program{Name: "a.crt", File: append([]byte(header+"CHIP\x00\x00\x20\x10\x00\x00\x00\x00\x80\x00\x20\x00"), rom...)})
+	r.run(machines.Limit{Frames: 5})
+	if _, err := r.ReadMemory(r.ctx, "", 0xC000, rom[:1]); err != nil || rom[0] != 42 {
+		t.Errorf("the cartridge stored %d (%v)", rom[0], err)
+	}
+	r.start(basic("10 PRINT 6*7\n")) // which takes it out
+	r.prints("42")
+
+	module := make([]byte, 1084+1024)
+	module[950] = 1 // positions
+	copy(module[1080:], "M.K.")
+	if r.start(machines.Program{Name: "a.mod", File: module}); r.device.State().Playing != "mod" {
+		t.Error("the module did not reach the player")
+	}
+}
+
 func TestPicturesSurviveTheNetwork(t *testing.T) {
 	frames := 0
 	for name, network := range map[string]func(string, [][]byte) [][]byte{

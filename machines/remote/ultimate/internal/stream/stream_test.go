@@ -2,8 +2,11 @@ package stream
 
 import (
 	"encoding/binary"
+	"net"
+	"net/netip"
 	"slices"
 	"testing"
+	"time"
 )
 
 func TestAudioIsPutInOrder(t *testing.T) {
@@ -22,6 +25,25 @@ func TestAudioIsPutInOrder(t *testing.T) {
 	}
 	if want := []int16{0, 1, 2, 2, 4, 5, 6, 7, 8, 9, 10, 11, 12}; !slices.Equal(got, want) || a.Lost != 1 {
 		t.Errorf("got %v with %d lost, want %v", got, a.Lost, want)
+	}
+}
+
+func TestOnlyTheSenderIsHeard(t *testing.T) {
+	here := netip.MustParseAddr("127.0.0.1")
+	r, err := Listen(here, here.Next(), func([]byte) { t.Error("a stranger's packet was taken") })
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer r.Close()
+	conn, err := net.Dial("udp", r.Address())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer conn.Close()
+	for began := time.Now(); r.Stranger() != here; time.Sleep(time.Millisecond) {
+		if conn.Write([]byte{1}); time.Since(began) > 5*time.Second {
+			t.Fatal("the stranger was not noticed")
+		}
 	}
 }
 
