@@ -134,6 +134,12 @@ func (m *Machine) restart(ctx context.Context, r rest.Request) error {
 	if err := m.ready(ctx); err != nil {
 		return err
 	}
+	if r.Route == "machine" {
+		// A reset leaves the foot of the stack, where a tune's mark would say that it still plays.
+		if err := m.client.Write(ctx, 0x0120, make([]byte, 0x20)); err != nil {
+			return err
+		}
+	}
 	return m.awake(ctx, func() error {
 		if err := m.client.Do(ctx, r, nil); err != nil {
 			return err
