@@ -21,6 +21,9 @@ const (
 // from one that a program has set up in the same place.
 const mark = "SHOWN"
 
+// openMatrix takes text on a machine that cannot read back what is under BASIC.
+const openMatrix = 0x8C00
+
 // Showing reports whether the display is one that [Screen.Show] put there.
 func Showing(ctx context.Context, m Memory) bool {
 	l := link{ctx: ctx, memory: m}
@@ -28,18 +31,26 @@ func Showing(ctx context.Context, m Memory) bool {
 }
 
 func (l *link) marked(d Display) bool {
-	return (d.Screen == textMatrix || d.Screen == bitmapMatrix) && string(l.read("ram", d.Screen+cells, len(mark))) == mark
+	return (d.Screen == textMatrix || d.Screen == openMatrix || d.Screen == bitmapMatrix) && string(l.read("ram", d.Screen+cells, len(mark))) == mark
 }
 
 // Show puts the screen on a machine, which it does not run.
 func (s *Screen) Show(ctx context.Context, m Memory) error {
 	l := link{ctx: ctx, memory: m}
+	_, bank, err := m.ReadSpace(ctx, "ram", textMatrix, 1)
+	move := s.bank() == openMatrix&^(bankSize-1) && (err != nil || bank != "ram")
 	for _, p := range s.pokes() {
+		if move && p.address == textMatrix {
+			p.address = openMatrix
+		}
 		space := "ram"
 		if p.address>>12 == vic>>12 {
 			space = "io"
 		}
 		l.write(space, p.address, p.data...)
+	}
+	if move {
+		l.write("io", vic+pointers, openMatrix%bankSize>>6|romFont%bankSize>>10)
 	}
 	l.switchBank(s.bank())
 	l.write("ram", int(l.display().Screen)+cells, []byte(mark)...)

@@ -134,7 +134,7 @@ func (s *Sprite) Check(d Display) error {
 		places := []Address{0x0A00, 0x0600, 0x2A00, 0x3A00}
 		if d.Bank == 0 { // as far from a BASIC program as can be
 			places = []Address{0x3E00, 0x3600, 0x0E00, 0x0A00}
-		} else if d.Screen == textMatrix { // under BASIC too
+		} else if d.Screen == textMatrix || d.Screen == openMatrix { // under BASIC
 			places = []Address{0x3A00, 0x0A00}
 		}
 		free := slices.IndexFunc(places, func(a Address) bool { return !d.shows(d.Bank+a, 8*spriteBlock) })

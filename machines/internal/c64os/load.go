@@ -140,5 +140,6 @@ func (s *System) startAfresh(ctx context.Context, warnings []string) ([]string, 
 // enter gives a command at the empty prompt.
 func (s *System) enter(ctx context.Context, command string) error {
 	s.output.take(true) // what came before is not this program's
+	s.output.echo = command
 	return s.press(ctx, []byte(command+"\r"))
 }

@@ -37,6 +37,8 @@ type System struct {
 	ram     *cbmbasic.Memory
 	untyped string
 	output  transcript
+	// lineBefore is the line of BASIC that the last poll found running.
+	lineBefore *int
 }
 
 // New returns the system behind a bus, which may be a [DeepBus] too, and its watcher. It
@@ -157,7 +159,7 @@ func (s *System) press(ctx context.Context, keys []byte) error {
 	if err := s.bus.Poke(ctx, KeyBuffer, keys); err != nil {
 		return err
 	}
-	if keys[len(keys)-1] == '\r' {
+	if s.lineBefore = nil; keys[len(keys)-1] == '\r' {
 		s.output.entered++
 	}
 	return s.bus.Poke(ctx, KeyCount, []byte{byte(len(keys))})

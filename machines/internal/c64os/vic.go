@@ -25,6 +25,26 @@ func (w *Watcher) ReadVIC(ctx context.Context, address uint32, buf []byte) (bank
 	return w.s.readVIC(ctx, d, int(address), buf)
 }
 
+// hidden reports whether the chips or a ROM are in the way of a read. The port that banks them
+// cannot be read from outside the CPU, so a ROM is known by what every firmware has in it.
+func (s *System) hidden(ctx context.Context, address int) (bool, error) {
+	var at uint16
+	var mark string
+	switch block := address >> 12; {
+	case s.deep != nil, block < 0xA, block == 0xC:
+		return false, nil
+	case block == 0xD:
+		return true, nil
+	case block < 0xC:
+		at, mark = BasicTop, "\x94\xE3" // the cold start's address
+	default:
+		at, mark = 0xFFD2, "\x6C\x26\x03" // CHROUT
+	}
+	found := make([]byte, len(mark))
+	err := s.bus.Peek(ctx, at, found)
+	return string(found) == mark, err
+}
+
 func (s *System) readVIC(ctx context.Context, d display, address int, buf []byte) (string, error) {
 	const characters = 0xD000
 	var names []string
@@ -34,8 +54,10 @@ func (s *System) readVIC(ctx context.Context, d display, address int, buf []byte
 		if d.seesROM(address) {
 			name, bank, at = "chargen", "rom", characters+address&0xFFF
 		}
-		if s.deep == nil && at>>12 == characters>>12 {
-			return "", fmt.Errorf("the VIC-II has %s at $%04X, which the chips hide from a machine that reads only what its CPU sees; the models c64 and vice show it: %w",
+		if hidden, err := s.hidden(ctx, at); err != nil {
+			return "", err
+		} else if hidden {
+			return "", fmt.Errorf("the VIC-II has %s at $%04X, which is hidden from a machine that reads only what its CPU sees; the models c64 and vice show it: %w",
 				name, address, errors.ErrUnsupported)
 		}
 		if err := s.peek(ctx, bank, at, part); err != nil {

@@ -30,7 +30,13 @@ func (w *Watcher) Poll(ctx context.Context) (waits machines.Reason, err error) {
 	}
 	switch {
 	case s.untyped == "":
-		return waiting(s.ram), nil
+		if waits = waiting(s.ram); waits != "" {
+			return waits, nil
+		}
+		if key, err := s.waitsForKey(ctx); !key {
+			return "", err
+		}
+		return machines.Input, nil
 	case s.ram[KeyCount] != 0 || !editorSane(s.ram) || s.output.booting:
 		return "", nil
 	}
@@ -106,10 +112,10 @@ func (s *System) look(ctx context.Context) error {
 		}
 	}
 	now, whole := pageOf(s.ram, at)
-	if !whole {
+	if s.output.moved = !whole || now.rows != s.output.last.rows; !whole {
 		return nil
 	}
-	if now.rows != s.output.last.rows {
+	if s.output.moved {
 		var pointers [1]byte
 		if err := s.peek(ctx, "io", 0xD018, pointers[:]); err != nil {
 			return err
