@@ -223,7 +223,10 @@ func (m *Machine) launch(ctx context.Context) (err error) {
 			},
 		})
 	}
-	m.forgetVICE()
+	if m.forgetVICE(); err == nil {
+		m.log = nil
+		m.readLog()
+	}
 	m.hurries = m.process != nil && o.Warp == nil && m.process.Window != launch.Visible
 	return err
 }

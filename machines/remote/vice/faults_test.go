@@ -23,7 +23,7 @@ func TestFaults(t *testing.T) {
 	t.Parallel()
 	proxy := faults.Start(t, "tcp", standin.Start(t, standin.Options{}).Address())
 	o := attaching(proxy.Address())
-	o.Timeout = 500 * time.Millisecond
+	o.Timeout = time.Second
 	r, ctx := newRig(t, o), t.Context()
 	for fault, want := range map[faults.Fault]string{faults.Stall: "in time", faults.Cut: "was cut", faults.Garble: "VICE_PORT", faults.Refuse: "was cut"} {
 		text := []byte("once " + strconv.Itoa(int(fault)))

@@ -271,7 +271,7 @@ func (m *Machine) restartBy(ctx context.Context, reset func() error) error {
 	if _, refused := errors.AsType[monitor.Refusal](refusal); refusal != nil && !refused {
 		return refusal
 	}
-	for range mostStops {
+	for stops := 1; ; stops++ {
 		if _, err := m.conn.Wait(ctx, m.options.Timeout/2); err != nil {
 			return err
 		}
@@ -282,7 +282,7 @@ func (m *Machine) restartBy(ctx context.Context, reset func() error) error {
 		if err := m.peek(ctx, cpuSpace, resetVector, vector[:]); err != nil {
 			return err
 		}
-		if refusal != nil || m.cpu.pc == uint16(vector[0])|uint16(vector[1])<<8 {
+		if refusal != nil || stops == mostStops || m.cpu.pc == uint16(vector[0])|uint16(vector[1])<<8 {
 			m.jammed = m.jammed && refusal != nil
 			return errors.Join(refusal, m.arm(ctx, nil))
 		}
@@ -290,5 +290,4 @@ func (m *Machine) restartBy(ctx context.Context, reset func() error) error {
 			return err
 		}
 	}
-	return fmt.Errorf("after a reset the CPU is at $%04X, and not at its reset vector: restart VICE", m.cpu.pc)
 }

@@ -217,15 +217,26 @@ type logQuery struct {
 	Lines int `json:"lines,omitempty" help:"how many; 30 unless given"`
 }
 
-// tailLog leaves out the monitor's own chatter, of which every leg makes some.
+// readLog keeps the new lines of the log's end, but for the monitor's own chatter, of which
+// every leg makes some.
+func (m *Machine) readLog() {
+	const mostLines = 1000
+	tail := m.process.Log(mostLines)
+	for _, line := range tail[min(1, len(tail)):] { // the first may be cut
+		chatter := strings.HasPrefix(line, "Monitor:") || strings.HasPrefix(line, ".C:")
+		if !chatter && !slices.Contains(m.log, line) {
+			m.log = append(m.log, line)
+		}
+	}
+	m.log = m.log[max(0, len(m.log)-mostLines):]
+}
+
 func (m *Machine) tailLog(_ *ops.Call, a logQuery) (lines, error) {
 	if m.process == nil {
 		return lines{}, errNotLaunched
 	}
-	all := slices.DeleteFunc(m.process.Log(1<<20), func(line string) bool {
-		return strings.HasPrefix(line, "Monitor:") || strings.HasPrefix(line, ".C:")
-	})
-	return lines{all[len(all)-min(len(all), cmp.Or(max(a.Lines, 0), 30)):]}, nil
+	m.readLog()
+	return lines{append([]string{}, m.log[max(0, len(m.log)-cmp.Or(max(a.Lines, 0), 30)):]...)}, nil
 }
 
 func (m *Machine) restart(c *ops.Call, _ ops.None) (processStatus, error) {

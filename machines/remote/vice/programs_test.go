@@ -55,7 +55,9 @@ func TestEndsOfMachineCode(t *testing.T) {
 			t.Errorf("JAM gave %+v", e)
 		}
 	}
-	must(r.Screenshot(t.Context()))
+	if realBinary != "" { // the stand-in's time stands still in a jam
+		must(r.Screenshot(t.Context()))
+	}
 	if err := r.SetRegisters(t.Context(), session.Registers{"pc": 0xC000}); !errors.Is(err, errors.ErrUnsupported) {
 		t.Errorf("moving a jammed CPU gave %v", err)
 	}
@@ -128,20 +130,22 @@ func TestStepsThroughAnInterrupt(t *testing.T) {
 
 func TestPicture(t *testing.T) {
 	for video, height := range map[string]int{"pal": 272, "ntsc": 247} {
-		o := options(t)
-		o.Video = video
-		r := newRig(t, o)
-		r.command("poke 53280,2:poke 53281,5\n")
-		before := r.Now()
-		p := must(r.Screenshot(t.Context())).Image.(*image.Paletted)
-		top := map[string]int{"pal": 35, "ntsc": 23}[video]
-		got := []byte{p.ColorIndexAt(0, 0), p.ColorIndexAt(31, top), p.ColorIndexAt(32, top-1), p.ColorIndexAt(32, top), p.ColorIndexAt(351, top+199), p.ColorIndexAt(383, height-1)}
-		if p.Rect != image.Rect(0, 0, 384, height) || !bytes.Equal(got, []byte{2, 2, 2, 5, 5, 2}) || r.Now() != before {
-			t.Errorf("%s: %v has the colours %v, and took from %v to %v", video, p.Rect, got, before, r.Now())
-		}
-		if ran := r.run(session.Until{Frames: 3}, machines.Frames); ran.FramesRun != 3 || ran.Beam.Line != r.machine.Layout().First.Line {
-			t.Errorf("%s: after a picture, three frames gave %+v", video, ran)
-		}
+		t.Run(video, func(t *testing.T) {
+			o := options(t)
+			o.Video = video
+			r := newRig(t, o)
+			r.command("poke 53280,2:poke 53281,5\n")
+			before := r.Now()
+			p := must(r.Screenshot(t.Context())).Image.(*image.Paletted)
+			top := map[string]int{"pal": 35, "ntsc": 23}[video]
+			got := []byte{p.ColorIndexAt(0, 0), p.ColorIndexAt(31, top), p.ColorIndexAt(32, top-1), p.ColorIndexAt(32, top), p.ColorIndexAt(351, top+199), p.ColorIndexAt(383, height-1)}
+			if p.Rect != image.Rect(0, 0, 384, height) || !bytes.Equal(got, []byte{2, 2, 2, 5, 5, 2}) || r.Now() != before {
+				t.Errorf("%s: %v has the colours %v, and took from %v to %v", video, p.Rect, got, before, r.Now())
+			}
+			if ran := r.run(session.Until{Frames: 3}, machines.Frames); ran.FramesRun != 3 || ran.Beam.Line != r.machine.Layout().First.Line {
+				t.Errorf("%s: after a picture, three frames gave %+v", video, ran)
+			}
+		})
 	}
 }
 
@@ -166,6 +170,7 @@ func TestSpacesAndJoystick(t *testing.T) {
 }
 
 func TestCartridge(t *testing.T) {
+	needsReal(t, "takes a cartridge as a resource")
 	r := newRig(t, options(t))
 	rom := make([]byte, 0x2000)
 	copy(rom, "\x09\x80\x09\x80\xC3\xC2\xCD80\x4C\x09\x80")
@@ -187,6 +192,12 @@ func TestDisk(t *testing.T) {
 	_, _, err = r.Insert(ctx, session.Program{Path: "a.d64", Data: disk.Bytes()}, session.Slot{})
 	if r.check(err); r.Now() != before || r.command("print a\n") != " 5\n" {
 		t.Error("inserting a disk disturbed the machine")
+	}
+	if !bytes.Equal(must(r.Export(ctx, "8", "")), disk.Bytes()) || must(r.Drives())[0].Medium != "a.d64" {
+		t.Errorf("the disk came out changed, or the drive is wrong: %+v", must(r.Drives())[0])
+	}
+	if realBinary == "" {
+		return // the stand-in's drive does not run
 	}
 	r.start(session.Program{Path: "a.d64", Data: disk.Bytes()})
 	r.holds(r.run(session.Until{}, machines.Prompt).Output, "FROM DISK")
@@ -214,10 +225,8 @@ func TestDamagedStateChangesNothing(t *testing.T) {
 }
 
 func TestSound(t *testing.T) {
+	needsReal(t, "records sound")
 	r := newRig(t, options(t))
-	if !r.Info().Can(machines.CanAudio) {
-		t.Skip("only a real VICE records")
-	}
 	r.command("poke 54296,15:poke 54272,69:poke 54273,29:poke 54278,240:poke 54276,17\n")
 	clip, _, err := r.Listen(t.Context(), 50)
 	r.check(err)
@@ -230,4 +239,19 @@ func TestSound(t *testing.T) {
 	if seconds := clip.Duration().Seconds(); rises < 218 || rises > 222 || seconds < 0.95 || seconds > 1.01 {
 		t.Errorf("a second of 440 Hz gave %d Hz for %.3f seconds", 2*rises, seconds)
 	}
+}
+
+func TestTape(t *testing.T) {
+	needsReal(t, "has a datasette")
+	native := must(session.New(t.Context(), "c64", nil))
+	defer native.Close()
+	_, _, err := native.InsertBlank(t.Context(), "tap", session.Slot{})
+	r := rig{T: t, Session: native}
+	r.check(err)
+	r.command("10 print \"from tape\"\nsave \"a\"\n")
+	tape := must(native.Export(t.Context(), "tape", ""))
+
+	r = newRig(t, options(t))
+	r.start(session.Program{Path: "a.tap", Data: tape})
+	r.holds(r.run(session.Until{Timeout: 60}, machines.Prompt).Output, "FROM TAPE")
 }

@@ -27,7 +27,14 @@ func options(t *testing.T) vice.Options {
 	if realBinary != "" {
 		return launching(t)
 	}
+	t.Parallel()
 	return attaching(standin.Start(t, standin.Options{}).Address())
+}
+
+func needsReal(t *testing.T, which string) {
+	if realBinary == "" {
+		t.Skipf("only a real VICE %s: set VICE_BINARY", which)
+	}
 }
 
 // launching has a free port to attach to, so that it never tries VICE's usual one.

@@ -78,6 +78,7 @@ type Machine struct {
 	closed  bool
 	folder  string // for the files that VICE is given
 	files   int
+	log     []string // of a launched VICE
 
 	fittings
 	borrowed map[string]string // resources that Close puts back
