@@ -24,7 +24,8 @@ import (
 // Options configure a server. The zero value offers every tool.
 type Options struct {
 	// Roots are folders that tools may read and write, besides the working directory
-	// (unless it is /), VBLANK_HOME and the client's roots. VBLANK_ROM_DIR is only read.
+	// (unless it is /), VBLANK_HOME and the client's roots. VBLANK_ROM_DIR and
+	// Amiberry's folders are only read.
 	Roots []string
 	// Toolsets chooses from "core", "debug", "input" and "all". Core is always
 	// offered, and empty means all.
@@ -91,9 +92,13 @@ func (o Options) config() (tools.Config, error) {
 	if dir, err := home.Dir(); err == nil {
 		readOnly = roms.With(filepath.Join(dir, "roms"), filepath.Join(dir, reference.CacheFolder))
 	}
+	readable := roots.With(roms...)
+	for _, model := range catalog.Adapters() {
+		readable = readable.With(model.Folders()...)
+	}
 	return tools.Config{
 		Toolsets:    o.Toolsets,
-		Roots:       roots.With(roms...),
+		Roots:       readable,
 		Writer:      confine.Writer{Roots: roots, ReadOnly: readOnly},
 		MaxMachines: cmp.Or(o.MaxMachines, 256),
 		MaxStates:   cmp.Or(o.MaxStates, 1000),

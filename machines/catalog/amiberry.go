@@ -22,6 +22,10 @@ func amiberryModels() []Model {
 		},
 		Abilities: amiberry.Abilities(),
 		Adapter:   true,
+		folders: func() []string {
+			settings, _ := amiberry.Settings() // building reports a mistake in them
+			return settings.Folders()
+		},
 		build: func(o Options) (machines.Machine, error) {
 			settings, err := amiberry.Settings()
 			if err != nil {

@@ -40,6 +40,7 @@ type Model struct {
 	// build is given a checked value for every option.
 	build       func(Options) (machines.Machine, error)
 	missingROMs func() []string
+	folders     func() []string
 }
 
 // An Option is one way in which a model can be fitted. A value such as "1..253" stands
@@ -114,6 +115,14 @@ func (m Model) MissingROMs() []string {
 		return nil
 	}
 	return m.missingROMs()
+}
+
+// Folders lists those in which the user keeps files for the emulator that an adapter reaches.
+func (m Model) Folders() []string {
+	if m.folders == nil {
+		return nil
+	}
+	return m.folders()
 }
 
 // AutoFirmware returns a copy of options that asks for the user's original ROMs

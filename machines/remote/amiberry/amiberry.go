@@ -56,8 +56,7 @@ func New(o Options) (*Machine, error) {
 		return nil, err
 	}
 	o.Timeout, o.LaunchTimeout = cmp.Or(o.Timeout, 5*time.Second), cmp.Or(o.LaunchTimeout, 30*time.Second)
-	binary, _ := findBinary(o.Binary) // only a launch needs it
-	return &Machine{options: o, folders: folders.Find(o.Home, o.ConfigDir, binary), tick: 20 * time.Millisecond, instance: -1}, nil
+	return &Machine{options: o, folders: o.folders(), tick: 20 * time.Millisecond, instance: -1}, nil
 }
 
 // Info implements [machines.Machine]. Code is read and written as a 68000's, whichever CPU

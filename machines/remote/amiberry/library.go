@@ -28,6 +28,14 @@ var libraryOps = ops.Table[*Machine]{
 	ops.Looks("identify_rom", (*Machine).identifyROM, "Name a Kickstart by its checksum."),
 }
 
+// Folders lists those that exist of Amiberry's folders for configurations, media, states and ROMs.
+func (o Options) Folders() []string { return o.folders().All() }
+
+func (o Options) folders() folders.Set {
+	binary, _ := findBinary(o.Binary) // only a launch needs it
+	return folders.Find(o.Home, o.ConfigDir, binary)
+}
+
 // inLibrary finds a file that an argument names: in Amiberry's folder for its kind, or else
 // among the call's files. It says which.
 func (m *Machine) inLibrary(c *ops.Call, kind folders.Kind, name string) (path string, own bool, err error) {
