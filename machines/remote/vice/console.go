@@ -18,8 +18,6 @@ type console struct {
 	failure   *machines.GuestError
 	returned  machines.Registers
 	commanded bool
-	// autostarting says that VICE itself has yet to type RUN.
-	autostarting bool
 }
 
 func (c *console) report(reason machines.Reason) machines.Stop {
@@ -78,12 +76,12 @@ func (m *Machine) passLandmark(ctx context.Context) error {
 	case l.ColdStart, l.Ready, l.GetCommand:
 		c.Mute()
 	case l.GotCommand:
-		c.Muted, c.commanded, c.autostarting = false, true, false
+		c.Muted, c.commanded = false, true
 		if c.failure != nil && !c64os.InProgram(c.failure) {
 			c.failure = nil
 		}
 	case l.Failed:
-		c.failure, c.autostarting = c64os.Worse(c.failure, c64os.Failure(m.cpu.x, ram)), false
+		c.failure = c64os.Worse(c.failure, c64os.Failure(m.cpu.x, ram))
 	case l.Returned:
 		c.returned = m.cpu.list()[1:] // the PC is the system's
 	case c64os.BreakHandler:

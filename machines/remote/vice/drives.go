@@ -33,6 +33,12 @@ var driveNames = map[int]string{1541: "1541", 1542: "1541-ii", 1571: "1571", 158
 // readers lists the types of drive that take each format, the usual one first.
 var readers = map[string][]int{"d64": {1542, 1541, 1571}, "g64": {1542, 1541, 1571}, "d71": {1571}, "d81": {1581}}
 
+// snapshotsAreSafe reports whether there are only 1541s. With a 1571 or a 1581, x64sc 3.10
+// may refuse its own snapshot, or hang on it.
+func (m *Machine) snapshotsAreSafe() bool {
+	return !slices.ContainsFunc(m.driveTypes[:], func(kind int) bool { return kind != 0 && kind != 1541 && kind != 1542 })
+}
+
 func typeResource(index int) string { return fmt.Sprintf("Drive%dType", firstUnit+index) }
 
 // Drives implements [machines.Drives]. The monitor does not tell what is in them, so a disk
@@ -130,7 +136,9 @@ func (m *Machine) insert(ctx context.Context, medium machines.Medium) ([]string,
 		return nil, err
 	}
 	os.Remove(m.disk.path)
-	m.disk = d
+	if m.disk = d; !m.snapshotsAreSafe() {
+		warnings = append(warnings, "with a 1571 or a 1581, VICE takes a disk only by resetting the computer")
+	}
 	return warnings, nil
 }
 
@@ -142,14 +150,19 @@ func (m *Machine) attach(ctx context.Context, d disk) error {
 			return err
 		}
 	}
-	return m.aside(ctx, func() error {
+	put := func() error {
 		if err := m.restartBy(ctx, func() error { return m.conn.Autostart(ctx, d.path) }); errors.Is(err, monitor.Failed) {
 			return fmt.Errorf("%s: VICE does not take this disk: its log may say why", d.Medium)
 		} else if err != nil {
 			return err
 		}
 		return m.restartBy(ctx, func() error { return m.conn.Reset(ctx, false) })
-	})
+	}
+	if !m.snapshotsAreSafe() {
+		m.forget()
+		return put()
+	}
+	return m.aside(ctx, put)
 }
 
 func (m *Machine) setDriveType(ctx context.Context, index, kind int) error {

@@ -111,7 +111,7 @@ func isTape(medium machines.Medium) bool {
 
 var errTape = lacks("VICE's monitor has no datasette keys, so a tape can only be started")
 
-// startTape leaves the work to VICE's autostart, and returns once that has typed LOAD.
+// startTape has VICE's autostart type LOAD and press PLAY.
 func (m *Machine) startTape(ctx context.Context, medium machines.Medium, start bool) (loaded machines.Loaded, err error) {
 	const patience = 600 // frames
 	if !start {
@@ -131,11 +131,22 @@ func (m *Machine) startTape(ctx context.Context, medium machines.Medium, start b
 	for frames := 0; err == nil && frames < patience && !m.console.commanded; frames += 5 {
 		err = m.advance(ctx, 5)
 	}
-	m.console.autostarting = m.console.commanded
-	loaded.Format, loaded.Booted = "tap", new(m.console.commanded)
-	if !m.console.commanded {
+	if loaded.Format, loaded.Booted = "tap", new(m.console.commanded); err != nil || !m.console.commanded {
 		loaded.Warnings = append(loaded.Warnings, "VICE did not type LOAD: its log may say why")
+		return loaded, err
 	}
+	if err := m.advance(ctx, 25); err != nil { // in which it presses PLAY
+		return loaded, err
+	}
+	// The monitor of x64sc 3.10 falls silent when an autostart ends during a step. A reset
+	// calls that off, and PLAY stays down.
+	if err := m.borrow(ctx, "DatasetteResetWithCPU", "0"); err != nil {
+		return loaded, err
+	}
+	if err := m.watcher.Resetting(ctx); err != nil {
+		return loaded, err
+	}
+	_, err = m.watcher.Enter(ctx, "LOAD\nRUN\n")
 	return loaded, err
 }
 

@@ -79,6 +79,11 @@ func (m *Machine) peekCode(ctx context.Context, address uint16, code *[3]byte) e
 func (m *Machine) poke(ctx context.Context, space string, address uint16, data []byte) error {
 	memspace, bank := m.locate(space)
 	err := m.conn.Write(ctx, memspace, bank, address, data)
+	// Of several stores to colour registers in one cycle, x64sc 3.10 draws only the last.
+	const colors, colorsEnd = 0xD020, 0xD02F
+	if first, end := max(int(address), colors), min(int(address)+len(data), colorsEnd); err == nil && first < end && m.bankAt(space, colors) == ioSpace {
+		err = m.conn.Set(ctx, bank, uint16(first), data[first-int(address):end-int(address)])
+	}
 	if err == nil && address < 2 { // the port chooses the banks
 		_, err = m.look(ctx)
 	}

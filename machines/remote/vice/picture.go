@@ -21,7 +21,7 @@ func (m *Machine) Frame(ctx context.Context) (frame *video.Frame, err error) {
 		if err != nil {
 			return err
 		}
-		if !resting || m.live || m.recording != nil || !m.sharesFiles() {
+		if !resting || m.live || m.recording != nil || !m.sharesFiles() || !m.snapshotsAreSafe() {
 			return draw()
 		}
 		return m.aside(ctx, func() error {

@@ -132,9 +132,11 @@ func TestPicture(t *testing.T) {
 	for video, height := range map[string]int{"pal": 272, "ntsc": 247} {
 		t.Run(video, func(t *testing.T) {
 			o := options(t)
-			o.Video = video
+			if o.Video = video; video == "ntsc" {
+				needsReal(t, "has NTSC's picture where its header says")
+			}
 			r := newRig(t, o)
-			r.command("poke 53280,2:poke 53281,5\n")
+			r.check(r.Write(t.Context(), 0xD020, 2, 5))
 			before := r.Now()
 			p := must(r.Screenshot(t.Context())).Image.(*image.Paletted)
 			top := map[string]int{"pal": 35, "ntsc": 23}[video]
@@ -254,4 +256,20 @@ func TestTape(t *testing.T) {
 	r = newRig(t, options(t))
 	r.start(session.Program{Path: "a.tap", Data: tape})
 	r.holds(r.run(session.Until{Timeout: 60}, machines.Prompt).Output, "FROM TAPE")
+}
+
+func TestOtherDrives(t *testing.T) {
+	needsReal(t, "has drives that run")
+	r := newRig(t, options(t))
+	for _, format := range []string{"d71", "d81", "d64"} {
+		t.Log(format)
+		_, _, err := r.InsertBlank(t.Context(), format, session.Slot{})
+		r.check(err)
+		r.run(session.Until{}, machines.Prompt)
+		r.run(session.Until{Seconds: 2}, machines.Cycles) // for the drive's own start
+		r.holds(r.command("load \"$\",8\nlist\n"), "BLOCKS FREE")
+		must(r.Screenshot(t.Context()))
+		must(r.Eject(t.Context(), "8"))
+		must(r.Screenshot(t.Context()))
+	}
 }

@@ -121,7 +121,7 @@ func (m *Machine) verdict(ctx context.Context, r run) (machines.Reason, error) {
 	switch {
 	case err != nil:
 		return "", err
-	case r.Idle && waits != "" && !(waits == machines.Prompt && m.console.autostarting):
+	case r.Idle && waits != "":
 		return waits, nil
 	case m.clock.Frames >= r.frames:
 		return machines.Frames, nil
@@ -144,7 +144,7 @@ func (m *Machine) runLeg(ctx context.Context, r run) error {
 	}
 	if !m.live {
 		marks = append(marks, landmarks()...)
-		if r.Idle && m.Untyped() == "" && !m.console.autostarting {
+		if r.Idle && m.Untyped() == "" {
 			marks = append(marks, markAt(c64os.Commodore.WaitKey))
 		}
 	}
@@ -219,7 +219,7 @@ func (m *Machine) setLive(ctx context.Context, on bool) error {
 		}
 		m.watcher.Stop("") // what is on the screen has been reported
 	} else {
-		m.console.Muted, m.console.autostarting = false, false
+		m.console.Muted = false
 	}
 	return m.setPace(ctx)
 }

@@ -79,9 +79,14 @@ func (m *Machine) aside(ctx context.Context, try func() error) error {
 	return err
 }
 
+var errUnsafe = lacks("VICE may hang on a snapshot with a 1571 or a 1581, so make the drives 1541s first")
+
 // SaveState implements [machines.Saver]. The state is a VSF file, without ROMs or disks.
 func (m *Machine) SaveState(ctx context.Context) (state []byte, err error) {
 	err = m.do(ctx, func() error {
+		if !m.snapshotsAreSafe() {
+			return errUnsafe
+		}
 		path, err := m.save(ctx, "state.vsf")
 		if err == nil {
 			state, err = os.ReadFile(path)
@@ -98,6 +103,9 @@ func (m *Machine) LoadState(ctx context.Context, state []byte) error {
 		return errors.New("the state is not a VICE snapshot: give one that was saved from the model vice")
 	}
 	return m.do(ctx, func() error {
+		if !m.snapshotsAreSafe() {
+			return errUnsafe
+		}
 		path, err := m.tempFile("vsf", state)
 		if err != nil {
 			return err

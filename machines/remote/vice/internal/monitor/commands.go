@@ -128,6 +128,11 @@ func (c *Conn) Write(ctx context.Context, space Space, bank, address uint16, dat
 	return c.tell(ctx, setMemory, append(memoryRequest(true, space, bank, address, len(data)), data...))
 }
 
+// Set puts data in the computer's memory or registers, without side effects.
+func (c *Conn) Set(ctx context.Context, bank, address uint16, data []byte) error {
+	return c.tell(ctx, setMemory, append(memoryRequest(false, Computer, bank, address, len(data)), data...))
+}
+
 // AddCheckpoint makes a checkpoint. It is never a temporary one, since making that would
 // let the machine go.
 func (c *Conn) AddCheckpoint(ctx context.Context, p Checkpoint) (Checkpoint, error) {
