@@ -28,10 +28,10 @@ type disk struct {
 }
 
 // driveNames are the values of VICE's Drive8Type that a user may choose.
-var driveNames = map[int]string{1541: "1541", 1542: "1541-ii", 1571: "1571", 1581: "1581"}
+var driveNames = map[int]string{1541: "1541", 1542: "1541-ii", 1571: "1571"}
 
 // readers lists the types of drive that take each format, the usual one first.
-var readers = map[string][]int{"d64": {1542, 1541, 1571}, "g64": {1542, 1541, 1571}, "d71": {1571}, "d81": {1581}}
+var readers = map[string][]int{"d64": {1542, 1541, 1571}, "g64": {1542, 1541, 1571}, "d71": {1571}}
 
 // snapshotsAreSafe reports whether there are only 1541s. With a 1571 or a 1581, x64sc 3.10
 // may refuse its own snapshot, or hang on it.
@@ -86,6 +86,8 @@ func openDisk(medium machines.Medium) (image []byte, format string, warnings []s
 	switch format = sniff.Ext(medium.Name); {
 	case isTape(medium):
 		return nil, "", nil, fmt.Errorf("%s: %w", medium.Name, errTape)
+	case format == "d81", cbmdisk.Detect(medium.File) == "d81":
+		err = lacks(medium.Name + " needs a 1581, and VICE may hang when its monitor fits one")
 	case len(medium.File) == 0 && readers[format] != nil && format != gcr.G64:
 		d, err = cbmdisk.Blank(medium.Name, cbmdisk.Geometry{Format: cbmdisk.Format(format)}, "BLANK", "")
 	case len(medium.File) > 0 && cbmdisk.Is(medium.Name, medium.File):
@@ -94,7 +96,7 @@ func openDisk(medium machines.Medium) (image []byte, format string, warnings []s
 		_, warnings, err = gcr.Open(medium.Name, medium.File)
 		return medium.File, gcr.G64, warnings, err
 	default:
-		err = fmt.Errorf("%s is not a disk for VICE: it takes D64, D71, D81, G64 and T64", medium.Name)
+		err = fmt.Errorf("%s is not a disk for VICE: it takes D64, D71, G64 and T64", medium.Name)
 	}
 	if err != nil {
 		return nil, "", nil, err
@@ -169,10 +171,20 @@ func (m *Machine) setDriveType(ctx context.Context, index, kind int) error {
 	err := m.conn.SetResource(ctx, typeResource(index), strconv.Itoa(kind))
 	if errors.Is(err, monitor.Failed) {
 		return fmt.Errorf("VICE cannot make drive %d a %s: its folder DRIVES needs that drive's ROM", firstUnit+index, driveNames[kind])
-	} else if err == nil {
-		m.driveTypes[index] = kind
+	} else if err != nil {
+		return err
 	}
-	return err
+	m.driveTypes[index] = kind
+	return m.runInDrive(ctx, kind)
+}
+
+// runInDrive gives a new 1571 some time, because x64sc 3.10 hangs if one is changed again
+// before it has run.
+func (m *Machine) runInDrive(ctx context.Context, kind int) error {
+	if kind != 1571 {
+		return nil
+	}
+	return m.advance(ctx, 10)
 }
 
 // Eject implements [machines.Drives]. It switches the drive off and on, as only that makes
@@ -220,7 +232,7 @@ func (m *Machine) Export(ctx context.Context, drive, format string) (image []byt
 	return image, err
 }
 
-// ControlDrive implements [machines.DriveControl]. The types are 1541, 1541-ii, 1571 and 1581.
+// ControlDrive implements [machines.DriveControl]. The types are 1541, 1541-ii and 1571.
 func (m *Machine) ControlDrive(ctx context.Context, drive string, c machines.DriveControls) error {
 	index, err := driveIndex(drive)
 	if err != nil {
@@ -233,7 +245,7 @@ func (m *Machine) ControlDrive(ctx context.Context, drive string, c machines.Dri
 		}
 	}
 	if asked == 0 && c.Type != "" {
-		return fmt.Errorf("%.20q is not one of VICE's drives: choose 1541, 1541-ii, 1571 or 1581", c.Type)
+		return fmt.Errorf("%.20q is not one of VICE's drives: choose 1541, 1541-ii or 1571", c.Type)
 	}
 	return m.do(ctx, func() (err error) {
 		was, loaded, usual := m.driveTypes[index], index == 0 && m.disk.path != "", readers["d64"][0]

@@ -189,6 +189,7 @@ func TestDisk(t *testing.T) {
 	r.check(err)
 	disk := must(cbmdisk.Blank("a.d64", cbmdisk.Geometry{Format: cbmdisk.D64}, "A", ""))
 	disk = must(disk.Write(cbmdisk.File{Name: "FIRST", Type: cbmdisk.PRG, Data: program}, false))
+	r.refused(failure(r.machine.Load(ctx, machines.Program{Name: "a.d81", File: []byte{0}})), "1581", "model c64")
 	r.command("a=5\n")
 	before := r.Now()
 	_, _, err = r.Insert(ctx, session.Program{Path: "a.d64", Data: disk.Bytes()}, session.Slot{})
@@ -261,8 +262,7 @@ func TestTape(t *testing.T) {
 func TestOtherDrives(t *testing.T) {
 	needsReal(t, "has drives that run")
 	r := newRig(t, options(t))
-	for _, format := range []string{"d71", "d81", "d64"} {
-		t.Log(format)
+	for _, format := range []string{"d71", "d64"} {
 		_, _, err := r.InsertBlank(t.Context(), format, session.Slot{})
 		r.check(err)
 		r.run(session.Until{}, machines.Prompt)

@@ -65,6 +65,9 @@ func (m *Machine) setResource(ctx context.Context, name, value string) error {
 	m.hurries = m.hurries && name != "Speed"
 	video, drive := m.video, m.driveTypes[0]
 	err := m.readFittings(ctx)
+	if kind, _ := strconv.Atoi(value); err == nil && strings.HasSuffix(name, "Type") {
+		err = m.runInDrive(ctx, kind)
+	}
 	if err == nil && m.driveTypes[0] != drive && m.disk.path != "" && slices.Contains(readers[m.disk.Format], m.driveTypes[0]) {
 		err = m.attach(ctx, m.disk)
 	}
