@@ -11,21 +11,32 @@ import (
 
 var errPrivate = errors.New("it holds the settings of real machines, passwords among them, so it is neither read nor written here: use an editor")
 
+const usual = ".c64bridge.json"
+
+// SettingsFiles lists the absolute paths that c64bridge's settings are read from, whether or
+// not they exist: $C64BRIDGE_CONFIG, then .c64bridge.json in the working and the home folder.
+func SettingsFiles() (paths []string) {
+	home, noHome := os.UserHomeDir()
+	for _, name := range []string{strings.TrimSpace(os.Getenv("C64BRIDGE_CONFIG")), usual, "~/" + usual} {
+		if rest, ok := strings.CutPrefix(name, "~/"); ok && noHome == nil {
+			name = filepath.Join(home, rest)
+		}
+		if path, err := filepath.Abs(name); name != "" && err == nil && !slices.Contains(paths, path) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
 // private reports whether a path is, or leads to, a settings file of c64bridge. The one
 // that the variable names need not be a dot-file, nor exist yet.
 func private(path string) bool {
-	const usual = ".c64bridge.json"
-	home, _ := os.UserHomeDir()
-	named := strings.TrimSpace(os.Getenv("C64BRIDGE_CONFIG"))
-	if rest, ok := strings.CutPrefix(named, "~/"); ok {
-		named = filepath.Join(home, rest)
-	}
 	resolved := resolve(path)
 	info, _ := os.Stat(path)
 	if strings.EqualFold(filepath.Base(path), usual) || strings.EqualFold(filepath.Base(resolved), usual) {
 		return true
 	}
-	return slices.ContainsFunc(Roots{}.With(named, usual, filepath.Join(home, usual)), func(file string) bool {
+	return slices.ContainsFunc(Roots{}.With(SettingsFiles()...), func(file string) bool {
 		other, _ := os.Stat(file)
 		return strings.EqualFold(file, strings.TrimRight(resolved, ". ")) || os.SameFile(info, other)
 	})

@@ -64,7 +64,7 @@ func Settings(model Model) (Options, error) {
 		d = s.U2
 	}
 	return Options{
-		Model: model, Host: d.Host, Port: d.Port, Password: d.Password, Poll: s.Poll.Interval,
+		Model: model, Host: d.Host, Port: d.Port, Password: d.Password, Poll: s.Poll,
 		VideoTarget: d.VideoTarget, AudioTarget: d.AudioTarget, DebugTarget: d.DebugTarget,
 	}, err
 }
@@ -84,6 +84,7 @@ type Machine struct {
 	paused    bool
 	// takenOver says that a cartridge or a player is in, which only a reboot takes out.
 	takenOver bool
+	module    bool // the player is that of modules
 
 	written   written
 	input     input

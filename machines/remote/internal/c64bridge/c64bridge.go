@@ -1,7 +1,7 @@
 // Package c64bridge reads the settings that users of c64bridge already have.
 //
-// Each section comes whole from the first of [Files] that has it. A variable beats the
-// file, and the file the default. An empty value counts as none.
+// Each section comes whole from the first of [confine.SettingsFiles] that has it. A variable
+// beats the file, and the file the default. An empty value counts as none.
 package c64bridge
 
 import (
@@ -22,7 +22,8 @@ type Settings struct {
 	Mode     string
 	C64U, U2 Device
 	VICE     VICE
-	Poll     Poll
+	// Poll is the longest between looks at a machine that runs by itself.
+	Poll time.Duration
 }
 
 // A Device is an Ultimate on the network.
@@ -53,13 +54,6 @@ type VICE struct {
 	XvfbDisplay            string
 }
 
-// Poll paces the watching of a machine that runs by itself.
-type Poll struct {
-	// Interval is between looks, Max the longest wait for a program to start, and
-	// Stabilize how long a screen must stay the same.
-	Interval, Max, Stabilize time.Duration
-}
-
 // Load reads the settings. Its errors never quote a password.
 func Load() (Settings, error) {
 	sections, err := readSections()
@@ -72,11 +66,7 @@ func Load() (Settings, error) {
 		C64U: r.device(sections["c64u"], "C64U_", "c64u"),
 		U2:   r.device(sections["u2"], "U2_", ""),
 		VICE: r.vice(sections["vice"]),
-		Poll: Poll{
-			Interval:  r.milliseconds(variable("C64BRIDGE_POLL_INTERVAL_MS"), 200),
-			Max:       r.milliseconds(variable("C64BRIDGE_POLL_MAX_MS"), 2000),
-			Stabilize: r.milliseconds(variable("C64BRIDGE_POLL_STABILIZE_MS"), 100),
-		},
+		Poll: r.milliseconds(variable("C64BRIDGE_POLL_INTERVAL_MS"), 200),
 	}
 	if r.err != nil {
 		return Settings{}, r.err

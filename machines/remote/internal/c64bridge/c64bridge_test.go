@@ -9,6 +9,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/vblank-emu/vblank/internal/confine"
 )
 
 // user sets up the three files, of which an empty one is left out, and these variables alone.
@@ -27,7 +29,7 @@ func user(t *testing.T, named, project, home string, variables ...string) {
 	t.Chdir(t.TempDir())
 	for i, text := range []string{named, project, home} {
 		if text != "" {
-			if err := os.WriteFile(Files()[i], []byte(text), 0o600); err != nil {
+			if err := os.WriteFile(confine.SettingsFiles()[i], []byte(text), 0o600); err != nil {
 				t.Fatal(err)
 			}
 		}
@@ -42,14 +44,14 @@ func TestMerge(t *testing.T) {
 	user(t, `{"c64u": {"host": "first"}}`,
 		`{"c64u": {"host": "second", "networkPassword": "x"}, "vice": {"port": "7000", "warp": false, "args": ["-a", 1]}}`,
 		`{"vice": {"exe": "lost"}, "u2": {"host": "cartridge", "port": 81, "networkPassword": 1234}}`,
-		"U2_PORT=82", "C64_MODE= VICE", "VICE_PREWARM=1", "C64BRIDGE_POLL_MAX_MS=5", "FORCE_XVFB=yes")
+		"U2_PORT=82", "C64_MODE= VICE", "VICE_PREWARM=1", "C64BRIDGE_POLL_INTERVAL_MS=5", "FORCE_XVFB=yes")
 	got, err := Load()
 	want := Settings{
 		Mode: "vice",
 		C64U: Device{Host: "first", Port: 80},
 		U2:   Device{Host: "cartridge", Port: 82, Password: "1234"},
 		VICE: VICE{Host: "127.0.0.1", Port: 7000, AddressSet: true, Warp: new(false), Args: []string{"-a", "1"}, Prewarm: true, ForceXvfb: true, XvfbDisplay: ":99"},
-		Poll: Poll{200 * time.Millisecond, 5 * time.Millisecond, 100 * time.Millisecond},
+		Poll: 5 * time.Millisecond,
 	}
 	if diff := cmp.Diff(want, got); diff != "" || err != nil {
 		t.Error(err, diff)

@@ -13,20 +13,9 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/vblank-emu/vblank/internal/confine"
 )
-
-const fileName = ".c64bridge.json"
-
-// Files lists the absolute paths that settings are read from, whether or not they exist:
-// $C64BRIDGE_CONFIG, then .c64bridge.json in the working folder and in the home folder.
-func Files() (paths []string) {
-	for _, name := range []string{variable("C64BRIDGE_CONFIG").trimmed(), fileName, "~/" + fileName} {
-		if path, err := filepath.Abs(expandHome(name)); name != "" && err == nil && !slices.Contains(paths, path) {
-			paths = append(paths, path)
-		}
-	}
-	return paths
-}
 
 // expandHome is needed because a client's configuration does not pass through a shell.
 func expandHome(path string) string {
@@ -77,7 +66,7 @@ func (s section) list(key string) (words []string, ok bool) {
 
 func readSections() (map[string]section, error) {
 	sections := map[string]section{}
-	for _, path := range slices.Backward(Files()) {
+	for _, path := range slices.Backward(confine.SettingsFiles()) {
 		data, err := os.ReadFile(path)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
