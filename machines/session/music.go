@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/vblank-emu/vblank/internal/media/mod"
 	"github.com/vblank-emu/vblank/internal/media/psid"
 	music "github.com/vblank-emu/vblank/internal/music/player"
 	"github.com/vblank-emu/vblank/internal/music/score"
@@ -17,6 +18,15 @@ import (
 func (s *Session) commodore() (sidplay.Machine, bool) {
 	m, ok := s.machine.(sidplay.Machine)
 	return m, ok && s.info.Encoding == petscii
+}
+
+// A modulePlayer is a C64 with a sampler, which plays the Amiga's MOD files.
+type modulePlayer interface{ PlaysModule() bool }
+
+// takesAsModule reports whether a file is a module, and the machine such a C64.
+func (s *Session) takesAsModule(p Program) bool {
+	_, ok := s.machine.(modulePlayer)
+	return ok && (sniff.Ext(p.Path) == "mod" || !sniff.ProgramName(p.Path) && mod.Is(p.Data))
 }
 
 // tuneHint explains a crash that a SID file may have caused by being cut short.
@@ -91,14 +101,14 @@ func compileScore(text []byte) (*score.Score, *music.Song, error) {
 	return written, song, err
 }
 
-// StopMusic ends the score or the SID file that a C64 is playing, if any. A SID file's
-// tune owns the whole machine, so for that the machine is reset, and wasReset is true.
+// StopMusic ends the score, SID file or module that a C64 is playing, if any. The last
+// two own the whole machine, so for those the machine is reset, and wasReset is true.
 func (s *Session) StopMusic(ctx context.Context) (wasReset bool, err error) {
 	m, ok := s.commodore()
 	if !ok {
 		return false, fmt.Errorf("model %s has no SID: use model c64", s.info.Model)
 	}
-	if sidplay.Playing(ctx, m) {
+	if player, ok := m.(modulePlayer); ok && player.PlaysModule() || sidplay.Playing(ctx, m) {
 		return true, s.Reset(ctx)
 	}
 	if mark, err := s.Read(ctx, music.MarkAddress, len(music.Mark)+1); err != nil || string(mark) != music.Mark+"\x00" {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/vblank-emu/vblank/machines"
 )
@@ -23,6 +24,18 @@ func (s *Session) readRegion(ctx context.Context, r Region) ([]byte, error) {
 	data, _, err := s.ReadSpace(ctx, r.Space, r.Address, r.Length)
 	return data, err
 }
+
+// readWhole refuses a region with a part that an adapter cannot see, whose zeros would pass
+// for its content.
+func (s *Session) readWhole(ctx context.Context, r Region) ([]byte, error) {
+	data, bank, err := s.ReadSpace(ctx, r.Space, r.Address, r.Length)
+	if slices.Contains(strings.Split(bank, "+"), hiddenBank) {
+		return nil, fmt.Errorf("part of $%04X-$%04X is hidden behind another bank from model %s (%w): take a range that the memory map shows, or leave out the space", r.Address, int(r.Address)+r.Length-1, s.info.Model, errors.ErrUnsupported)
+	}
+	return data, err
+}
+
+const hiddenBank = "hidden"
 
 // Spaces lists the views of memory that the machine has, the CPU's first.
 func (s *Session) Spaces() ([]machines.Space, error) {
@@ -46,7 +59,9 @@ func (s *Session) MemoryMap(ctx context.Context, name string) ([]Mapping, error)
 	var banks []Mapping
 	for first, size := int64(0), int64(space.Size); first < size; first += page {
 		_, bank, err := s.ReadSpace(ctx, name, uint32(first), 1)
-		if err != nil {
+		if errors.Is(err, errors.ErrUnsupported) {
+			bank = hiddenBank
+		} else if err != nil {
 			return nil, err
 		}
 		if len(banks) == 0 || banks[len(banks)-1].Bank != bank {
@@ -93,7 +108,7 @@ func (s *Session) Fill(ctx context.Context, r Region, pattern ...byte) error {
 
 // Copy copies a region to an address in a space. The two may overlap.
 func (s *Session) Copy(ctx context.Context, from Region, space string, to uint32) error {
-	data, err := s.readRegion(ctx, from)
+	data, err := s.readWhole(ctx, from)
 	if err != nil {
 		return err
 	}
@@ -102,7 +117,7 @@ func (s *Session) Copy(ctx context.Context, from Region, space string, to uint32
 
 // PRG returns a region as a Commodore program file, which loads at the same address.
 func (s *Session) PRG(ctx context.Context, r Region) ([]byte, error) {
-	data, err := s.readRegion(ctx, r)
+	data, err := s.readWhole(ctx, r)
 	if err != nil {
 		return nil, err
 	}
@@ -122,11 +137,11 @@ type Change struct {
 // Compare holds a region against the bytes at an address in a space. The changes have
 // the region's addresses, and its bytes as Old.
 func (s *Session) Compare(ctx context.Context, r Region, space string, address uint32) ([]Change, error) {
-	first, err := s.readRegion(ctx, r)
+	first, err := s.readWhole(ctx, r)
 	if err != nil {
 		return nil, err
 	}
-	second, err := s.readRegion(ctx, Region{space, address, r.Length})
+	second, err := s.readWhole(ctx, Region{space, address, r.Length})
 	if err != nil {
 		return nil, err
 	}

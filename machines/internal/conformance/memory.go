@@ -16,7 +16,7 @@ func spacesCanBeRead(m subject) {
 			m.Fatalf("there is the space %+v", space)
 		}
 		m.read(space.Name, 0, 1)
-		m.read(space.Name, space.Size-1, 1)
+		m.readEnd(space, 1)
 	}
 	if names == nil || repeats(names) {
 		m.Fatalf("the spaces are %q", names)
@@ -24,6 +24,21 @@ func spacesCanBeRead(m subject) {
 	if size := min(m.memory().Spaces()[0].Size, 1024); m.can(still) && !bytes.Equal(m.read("", 0, size), m.read(names[0], 0, size)) {
 		m.Errorf("the space without a name is not %s", names[0])
 	}
+}
+
+// readEnd returns nil for what an adapter says that it cannot reach, as a ROM may cover it.
+// The first space, which is the default, has no such excuse.
+func (m subject) readEnd(space machines.Space, size uint32) []byte {
+	m.Helper()
+	data := make([]byte, size)
+	_, err := m.memory().ReadMemory(m.Context(), space.Name, space.Size-size, data)
+	if space.Name == m.memory().Spaces()[0].Name {
+		m.must(err)
+	}
+	if !m.may(err) {
+		return nil
+	}
+	return data
 }
 
 func memoryHoldsWrites(m subject) {
@@ -65,10 +80,10 @@ func badAddressesAreRefused(m subject) {
 	refusedAt("nowhere", 1<<32-1)
 	for _, space := range m.memory().Spaces() {
 		last := space.Size - min(space.Size, 2)
-		before := m.read(space.Name, last, space.Size-last)
+		before := m.readEnd(space, space.Size-last)
 		refusedAt(space.Name, last)
 		refusedAt(space.Name, 1<<32-1)
-		if m.can(still) && !bytes.Equal(m.read(space.Name, last, space.Size-last), before) {
+		if m.can(still) && !bytes.Equal(m.readEnd(space, space.Size-last), before) {
 			m.Errorf("part of a refused write to %s was made", space.Name)
 		}
 	}

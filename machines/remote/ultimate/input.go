@@ -143,7 +143,9 @@ func (m *Machine) SetJoystick(ctx context.Context, port int, held machines.Stick
 	}
 	defer m.touch()
 	if !m.injects {
-		m.warn("this firmware cannot move a joystick, so CIA 1 was written to instead; port 2 does not hold while the keyboard is scanned: update to 3.15 or later")
+		if held != 0 {
+			m.warn("this firmware cannot move a joystick, so CIA 1 was written to instead; port 2 does not hold while the keyboard is scanned: update to 3.15 or later")
+		}
 		m.input.sticks[port-1] = held
 		return m.driveSticks(ctx)
 	}

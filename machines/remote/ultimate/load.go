@@ -37,7 +37,7 @@ func (m *Machine) put(ctx context.Context, p machines.Program, start bool) (mach
 		if err != nil || !start {
 			return machines.Loaded{Format: drive.Format, Warnings: warnings}, err
 		}
-		return m.startDisk(ctx, drive, warnings)
+		return m.startDisk(ctx, drive, warnings, true)
 	case format == "crt", start && format != "prg":
 		return m.upload(ctx, p, format, 0)
 	case format != "prg":
@@ -58,6 +58,10 @@ func (m *Machine) put(ctx context.Context, p machines.Program, start bool) (mach
 	program.Warnings = append(program.Warnings, "the program reaches $D000, so the device's own loader took it, after a reset")
 	return program.Loaded, m.restart(ctx, rest.Put("runners", runner).With(rest.Attachment{Name: "program.prg", Data: plainPRG(program)}))
 }
+
+// PlaysModule reports whether a MOD file was started from here since the last reset. The
+// device's own sampler plays it, so nothing in the SID or in memory tells.
+func (m *Machine) PlaysModule() bool { return m.module }
 
 func plainPRG(p c64os.Program) []byte {
 	return append([]byte{byte(p.Address), byte(p.Address >> 8)}, p.Segments[0].Data...)
@@ -128,16 +132,20 @@ func (m *Machine) Boot(ctx context.Context) (machines.Loaded, error) {
 	if err := m.watcher.Resetting(ctx); err != nil {
 		return machines.Loaded{}, err
 	}
-	return m.startDisk(ctx, m.describe(drive), nil)
+	described := m.describe(drive)
+	return m.startDisk(ctx, described, nil, m.drives.sent[described.Name].ReadOnly)
 }
 
 // startDisk queues what starts a disk's first program. One that cannot be read from here
-// is taken to start with RUN.
-func (m *Machine) startDisk(ctx context.Context, drive machines.Drive, warnings []string) (machines.Loaded, error) {
+// is taken to start with RUN. Unless the disk is as it was sent, a program may have been saved
+// on it since.
+func (m *Machine) startDisk(ctx context.Context, drive machines.Drive, warnings []string, asSent bool) (machines.Loaded, error) {
 	loaded, command := machines.Loaded{Format: drive.Format, Warnings: warnings, Booted: new(true)}, "RUN"
 	if disk, _, err := cbmdisk.Open("", m.drives.sent[drive.Name].File); err == nil {
 		first, err := disk.Find("*", cbmdisk.PRG)
-		if errors.Is(err, cbmdisk.FileNotFound) {
+		if empty := errors.Is(err, cbmdisk.FileNotFound); empty && !asSent {
+			loaded.Warnings = append(warnings, "the disk had no program when it was sent, so one starts only if it has been saved since")
+		} else if empty {
 			loaded.Booted, loaded.Warnings = new(false), append(warnings, `nothing was started: the disk has no program; LOAD"$",8 and LIST show what it has`)
 			_, err = m.watcher.Enter(ctx, "")
 			return loaded, err

@@ -145,6 +145,7 @@ func (m *Machine) restart(ctx context.Context, r rest.Request) error {
 			return err
 		}
 		clear(m.written)
+		m.module = r.Command == "modplay"
 		if m.input = (input{}); r.Command != "reset" {
 			m.takenOver = r.Command == "run_crt" || r.Command == "sidplay" || r.Command == "modplay"
 		}

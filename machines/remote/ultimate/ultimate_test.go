@@ -70,14 +70,13 @@ func basic(listing string) machines.Program {
 }
 
 func TestConformance(t *testing.T) {
-	const covered = "it reads the end of ram, which the KERNAL hides from DMA"
 	for model, product := range map[Model]string{C64U: "Ultimate 64", U2: "Ultimate II+"} {
 		t.Run(string(model), func(t *testing.T) {
 			t.Parallel()
 			conformance.Run(t, func() (machines.Machine, error) {
 				d := standin.Start(t, standin.Options{Product: product})
 				return New(Options{Model: model, Host: d.Host, Port: d.Port, Clock: d})
-			}, conformance.Except("SpacesCanBeRead", covered), conformance.Except("BadAddressesAreRefused", covered))
+			})
 		})
 	}
 }
@@ -164,6 +163,27 @@ func TestMemoryIsHonestAndDisturbsNothing(t *testing.T) {
 	r.must(r.WriteMemory(r.ctx, "ram", 0xDFFF, []byte("ab")))
 	if bank, err := r.ReadMemory(r.ctx, "ram", 0, all); bank != "ram" || err != nil || string(all[0xDFFF:][:2]) != "ab" {
 		t.Errorf("with all RAM banked in, the read gives %q, %v", bank, err)
+	}
+}
+
+func TestBootingFindsWhatWasSavedSince(t *testing.T) {
+	r := newRig(t, standin.Options{})
+	_, _, err := r.Insert(r.ctx, "", machines.Medium{Name: "blank.d64"})
+	r.must(err)
+	r.start(basic("10 PRINT 6*7:END\n20 SAVE \"X\",8\n"))
+	r.prints("42")
+	r.must(r.Type(r.ctx, "RUN 20\n"))
+	r.prints("")
+	_, err = r.Boot(r.ctx)
+	r.must(err)
+	r.prints("42")
+}
+
+func TestAStickAtRestNeedsNoWarning(t *testing.T) {
+	r := newRig(t, standin.Options{Firmware: "3.14"})
+	r.must(r.SetJoystick(r.ctx, 2, 0))
+	if stop := r.run(machines.Limit{Frames: 1}); stop.Warnings != nil {
+		t.Error(stop.Warnings)
 	}
 }
 

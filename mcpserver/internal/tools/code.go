@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/vblank-emu/vblank/internal/sniff"
+	"github.com/vblank-emu/vblank/machines"
 	"github.com/vblank-emu/vblank/machines/session"
 )
 
@@ -118,6 +119,9 @@ type listing struct {
 }
 
 func disassemble(c *call, s *session.Session, a disassembleArgs) (listing, error) {
+	if a.Address == "" && !s.Info().Can(machines.CanRegisters) {
+		return listing{}, fmt.Errorf("model %s cannot tell where its CPU is: give an address", s.Info().Model)
+	}
 	address, err := c.address(s, cmp.Or(a.Address, "reg.pc"))
 	if err != nil {
 		return listing{}, err

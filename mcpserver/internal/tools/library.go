@@ -125,7 +125,7 @@ func (c *call) runItem(it library.Item, a libraryArgs) (*ran, error) {
 	if err != nil {
 		return nil, err
 	}
-	args := startArgs{whereArgs: a.whereArgs, lookArgs: lookArgs{Screenshot: true}}
+	args := startArgs{whereArgs: a.whereArgs, showIfAble: true}
 	if a.SessionID == "" {
 		args.Model = cmp.Or(a.Model, model)
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vblank-emu/vblank/internal/media/mod"
 	"github.com/vblank-emu/vblank/internal/media/psid"
 	"github.com/vblank-emu/vblank/internal/music/player"
 	"github.com/vblank-emu/vblank/internal/music/score"
@@ -131,6 +132,8 @@ func (c *call) piece(a musicArgs) (p session.Program, tune bool, err error) {
 	return p, psid.Is(p.Data) || sniff.Ext(p.Path) == "sid", err
 }
 
+func isModule(p session.Program) bool { return sniff.Ext(p.Path) == "mod" || mod.Is(p.Data) }
+
 func compileScore(p session.Program) (*player.Song, played, error) {
 	written, err := score.Parse(p.Data)
 	if err != nil {
@@ -152,8 +155,8 @@ func (c *call) compile(a musicArgs) (played, error) {
 	if err != nil {
 		return played{}, err
 	}
-	if tune {
-		return played{}, fmt.Errorf("%s is a SID file, and only a score is compiled: use op play", p.Path)
+	if tune || isModule(p) {
+		return played{}, fmt.Errorf("%s is a SID file or a module, and only a score is compiled: use op play", p.Path)
 	}
 	song, result, err := compileScore(p)
 	if err != nil {
@@ -180,7 +183,13 @@ func (c *call) play(s *session.Session, a musicArgs) (result played, err error) 
 		return result, err
 	}
 	until := session.Until{Seconds: min(tuneSeconds, c.config.MaxSeconds)}
-	if p.Song = a.Song; tune {
+	if p.Song = a.Song; !tune && isModule(p) {
+		m, err := mod.Parse(p.Data)
+		if err != nil {
+			return result, fmt.Errorf("%s: %w", p.Path, err)
+		}
+		result.Length = math.Ceil(100*m.Duration().Seconds()) / 100
+	} else if tune {
 		t, err := psid.Parse(p.Data)
 		if err != nil {
 			return result, fmt.Errorf("%s: %w", p.Path, err)

@@ -64,7 +64,7 @@ func (c *call) playByHand(s *session.Session, a musicArgs) (result played, err e
 			return result, err
 		}
 		if wasReset {
-			result.Warnings = []string{"a SID file's tune had taken the machine over, so it was reset"}
+			result.Warnings = []string{"a tune had taken the machine over, so it was reset"}
 		}
 	}
 	h, voices := newSIDHand(c.ctx, s), []int{0, 1, 2}

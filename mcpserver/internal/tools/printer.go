@@ -27,15 +27,17 @@ type printerArgs struct {
 
 type paper struct {
 	Model    string   `json:"model"`
-	Text     string   `json:"text"`
-	Pages    int      `json:"pages"`
+	Text     *string  `json:"text,omitempty"` // nil, like Pages, if the paper cannot be seen
+	Pages    *int     `json:"pages,omitempty"`
 	Path     string   `json:"path,omitempty"`
 	Warnings []string `json:"warnings,omitempty"`
 }
 
 func operatePrinter(c *call, s *session.Session, a printerArgs) (paper, error) {
 	out, err := s.Printout()
-	if err != nil {
+	if errors.Is(err, errors.ErrUnsupported) && s.Info().Encoding == "petscii" {
+		return c.printBlind(s, a)
+	} else if err != nil {
 		return paper{}, err
 	}
 	model := cmp.Or(a.Model, out.Model)
@@ -59,12 +61,12 @@ func operatePrinter(c *call, s *session.Session, a printerArgs) (paper, error) {
 		return paper{}, err
 	}
 	const most = 16 << 10
-	result := paper{Model: out.Model, Text: out.Text, Pages: len(out.Pages), Warnings: out.Warnings}
+	result := paper{Model: out.Model, Text: new(out.Text), Pages: new(len(out.Pages)), Warnings: out.Warnings}
 	if text := []rune(out.Text); len(text) > most {
-		result.Text = fmt.Sprintf("[... %d characters left out ...]\n%s", len(text)-most, string(text[len(text)-most:]))
+		*result.Text = fmt.Sprintf("[... %d characters left out ...]\n%s", len(text)-most, string(text[len(text)-most:]))
 	}
 	if jobs != nil {
-		result.Warnings = append(result.Warnings, "the program that printed has replaced the one in memory")
+		result.Warnings = append(result.Warnings, printerReplaced)
 	}
 	file := []byte(out.Text)
 	if a.Page != 0 || sniff.Ext(a.Path) == "png" {
@@ -86,6 +88,34 @@ func operatePrinter(c *call, s *session.Session, a printerArgs) (paper, error) {
 		})
 	}
 	return result, err
+}
+
+const printerReplaced = "the program that printed has replaced the one in memory"
+
+// printBlind prints on whatever a C64 behind an adapter has as device 4.
+func (c *call) printBlind(s *session.Session, a printerArgs) (paper, error) {
+	const status, absent = 0x90, 0x80 // the KERNAL's ST
+	model := cmp.Or(a.Model, string(printer.CommodoreMPS))
+	if model != string(printer.CommodoreMPS) && model != "epson" {
+		return paper{}, fmt.Errorf("model %s has a printer of its own, so model only says what that is: choose mps or epson", s.Info().Model)
+	}
+	jobs, err := a.jobs(printer.Model(model))
+	if err != nil {
+		return paper{}, err
+	} else if jobs == nil || a.Page != 0 || a.Path != "" {
+		return paper{}, fmt.Errorf("the paper of model %s cannot be read (%w): give text or dots to print, without page and path, or use model c64", s.Info().Model, errors.ErrUnsupported)
+	}
+	for _, job := range jobs {
+		if err := c.send(s, job); err != nil {
+			return paper{}, err
+		}
+		if st, err := s.Read(c.ctx, status, 1); err != nil {
+			return paper{}, err
+		} else if st[0]&absent != 0 {
+			return paper{}, fmt.Errorf("model %s has no printer as device 4: turn one on in its settings, or use model c64; %s", s.Info().Model, printerReplaced)
+		}
+	}
+	return paper{Model: model, Warnings: []string{"device 4 took the job, and its paper cannot be read from here", printerReplaced}}, nil
 }
 
 // jobs returns the programs that print what was given.

@@ -55,6 +55,7 @@ type startArgs struct {
 	Entry expression `json:"entry,omitempty"`
 	timeoutArgs
 	lookArgs
+	showIfAble bool // a picture, if the machine has one
 }
 
 type ran struct {
@@ -135,7 +136,7 @@ func (c *call) startBy(start library.Start, timeout float64, a startArgs) (resul
 		if !info.Can(machines.CanPrompt) && timeout == 0 {
 			loaded.Warnings = append(loaded.Warnings, fmt.Sprintf("model %s has no prompt at which to stop: timeout_secs says how long to run", info.Model))
 		}
-		stop, err := c.run(s, session.Until{Timeout: timeout}, lookArgs{Screenshot: a.Screenshot})
+		stop, err := c.run(s, session.Until{Timeout: timeout}, lookArgs{Screenshot: a.Screenshot || a.showIfAble && info.Can(machines.CanPicture)})
 		if err != nil {
 			return err
 		}

@@ -127,9 +127,10 @@ func copyMemory(c *call, s *session.Session, a memoryArgs, r session.Region) (an
 }
 
 type savedMemory struct {
-	Path   string `json:"path"`
-	Format string `json:"format"`
-	Size   int    `json:"size"`
+	Path     string   `json:"path"`
+	Format   string   `json:"format"`
+	Size     int      `json:"size"`
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 func saveMemory(c *call, s *session.Session, a memoryArgs, r session.Region) (_ any, err error) {
@@ -138,9 +139,13 @@ func saveMemory(c *call, s *session.Session, a memoryArgs, r session.Region) (_ 
 		format = "prg"
 	}
 	var data []byte
+	var warnings []string
 	switch format = cmp.Or(format, "raw"); format {
 	case "raw":
-		data, _, err = s.ReadSpace(c.ctx, r.Space, r.Address, r.Length)
+		var bank string
+		if data, bank, err = s.ReadSpace(c.ctx, r.Space, r.Address, r.Length); slices.Contains(strings.Split(bank, "+"), "hidden") {
+			warnings = []string{"the file has zeros for what is hidden behind another bank: op map shows where"}
+		}
 	case "prg":
 		data, err = s.PRG(c.ctx, r)
 	default:
@@ -153,7 +158,7 @@ func saveMemory(c *call, s *session.Session, a memoryArgs, r session.Region) (_ 
 		_, err := w.Write(data)
 		return err
 	})
-	return savedMemory{path, format, len(data)}, err
+	return savedMemory{path, format, len(data), warnings}, err
 }
 
 // changeList is the bytes that differ. Its counts are of all, and its Changes the first.

@@ -141,7 +141,7 @@ func TestToolsThroughAdapters(t *testing.T) {
 			c.call("read_screen", args{}, "BACK")
 			c.call("graphics", args{"op": "banner", "text": "HI"})
 			c.call("graphics", args{"op": "restore"})
-			c.call("printer", args{"text": "A"}, "refused", model, "c64")
+			c.call("printer", args{"text": "A"}, "refused", model, "no printer as device 4")
 
 			if err := os.WriteFile("tune.sid", tune(), 0o666); err != nil {
 				t.Fatal(err)
