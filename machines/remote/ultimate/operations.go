@@ -61,6 +61,7 @@ func (m *Machine) Operations() []machines.Operation { return operations.Operatio
 
 // Operate implements [machines.Operator].
 func (m *Machine) Operate(ctx context.Context, name string, arguments json.RawMessage, files machines.Files) (machines.Outcome, error) {
+	m.operated = true
 	return operations.Operate(ctx, m, name, arguments, files)
 }
 
@@ -72,7 +73,7 @@ type facts struct {
 }
 
 func (m *Machine) info(c *ops.Call, _ ops.None) (facts, error) {
-	if err := m.Connect(c); err != nil {
+	if err := m.connect(c); err != nil {
 		return facts{}, err
 	}
 	var api struct{ Version string }

@@ -76,6 +76,9 @@ type Machine struct {
 	client  *rest.Client
 	options Options
 
+	// attended says that Connect was called. Without it, what an operation began outlives Close.
+	attended, operated bool
+
 	connected bool
 	device    rest.Info
 	cartridge bool // an Ultimate II, which has no streams or ports of its own
@@ -140,6 +143,11 @@ func (m *Machine) Info() machines.Info {
 
 // Connect implements [machines.Adapter]. It only looks.
 func (m *Machine) Connect(ctx context.Context) error {
+	m.attended = true
+	return m.connect(ctx)
+}
+
+func (m *Machine) connect(ctx context.Context) error {
 	device := rest.Info{Product: "Ultimate", Firmware: "3.11"} // the one that has no route info
 	err := m.client.Do(ctx, rest.Get("info", ""), &device)
 	cartridge := strings.HasPrefix(device.Product, "Ultimate II")
@@ -180,7 +188,7 @@ func (m *Machine) ready(ctx context.Context) error {
 	if m.connected {
 		return nil
 	}
-	return m.Connect(ctx)
+	return m.connect(ctx)
 }
 
 // needC64U refuses what a cartridge cannot do.
@@ -205,11 +213,16 @@ func (m *Machine) warn(text string) {
 }
 
 // Close implements [machines.Machine]. It stops the streams that it began, lets go of what
-// it holds, and leaves the device running.
+// it holds, and leaves the device running. A machine that served for operations without
+// [Machine.Connect] leaves their pause or streams be, as those were all that it was for.
 func (m *Machine) Close() error {
 	ctx, cancel := m.briefly()
 	defer cancel()
 	err := m.StopRecording(ctx)
+	if m.operated && !m.attended {
+		m.paused = false
+		clear(m.sending)
+	}
 	for name := range m.sending {
 		delete(m.sending, name)
 		err = cmp.Or(err, m.restoreStream(ctx, name))

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"image"
+	"net"
 	"slices"
 	"strings"
 	"testing"
@@ -177,6 +178,28 @@ func TestBootingFindsWhatWasSavedSince(t *testing.T) {
 	_, err = r.Boot(r.ctx)
 	r.must(err)
 	r.prints("42")
+}
+
+func TestALoneOperationOutlivesItsMachine(t *testing.T) {
+	d := standin.Start(t, standin.Options{})
+	viewer, err := net.ListenPacket("udp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer viewer.Close()
+	for _, attended := range []bool{true, false} {
+		m, err := New(Options{Host: d.Host, Port: d.Port, Clock: d, DebugTarget: viewer.LocalAddr().String()})
+		r := rig{m, t, t.Context(), d}
+		if r.must(err); attended {
+			r.must(m.Connect(r.ctx))
+		}
+		r.answers("stream_start", `{"stream":"debug"}`, "target")
+		r.answers("pause", "", "done")
+		r.must(m.Close())
+		if s := d.State(); s.Paused == attended || (s.Streams["debug"] == "") != attended {
+			t.Errorf("after Close with Connect %v, the device is %+v", attended, s)
+		}
+	}
 }
 
 func TestAStickAtRestNeedsNoWarning(t *testing.T) {

@@ -72,6 +72,7 @@ var remedies = map[int]string{
 	http.StatusUnsupportedMediaType: "check the file's format, and that the drive's type suits it",
 	http.StatusLocked:               "it is busy, so close its menu and try again",
 	http.StatusFailedDependency:     "saving failed, so check its storage",
+	http.StatusInternalServerError:  "its firmware failed, so check what was sent, or reboot it",
 	http.StatusNotImplemented:       "this model cannot do that, and model c64u may",
 	http.StatusServiceUnavailable:   "that part is missing or switched off in its settings",
 	http.StatusInsufficientStorage:  "it is out of memory, so send less or reboot it",
