@@ -2,6 +2,7 @@ package session
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -251,6 +252,33 @@ func (s *Session) pathFor(p Program) (string, error) {
 	}
 	return path, nil
 }
+
+// confine holds to open the files that a program names in a way that only its machine knows.
+func (s *Session) confine(ctx context.Context, p machines.Program, open opener) error {
+	m, ok := s.machine.(interface {
+		Confine(context.Context, machines.Program, machines.Files) error
+	})
+	if !ok || open == nil {
+		return nil
+	}
+	return m.Confine(ctx, p, open)
+}
+
+// An opener is a [Program]'s Open as [machines.Files].
+type opener func(path string) (io.ReadCloser, error)
+
+func (o opener) Open(name string) (io.ReadCloser, error) { return o(name) }
+
+func (o opener) Find(name string) (string, error) {
+	f, err := o(name)
+	if err != nil {
+		return "", err
+	}
+	defer f.Close()
+	return filepath.Abs(name)
+}
+
+func (opener) Write(string, bool, []byte) (string, error) { return "", fs.ErrPermission }
 
 func (s *Session) removeStaged() (err error) {
 	for _, folder := range s.staged {

@@ -9,6 +9,9 @@ import (
 // StartProfile begins to charge the cycles of later runs and calls to routines, from
 // zero. Going back or restoring a state takes nothing off.
 func (s *Session) StartProfile(ctx context.Context) error {
+	if s.isAdapter() && !s.info.Can(machines.CanClock) {
+		return unsupported{s.info.Model, machines.CanClock}
+	}
 	entries, err := s.entries(ctx)
 	if err != nil {
 		return err

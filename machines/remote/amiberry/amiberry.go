@@ -33,7 +33,9 @@ type Machine struct {
 	connected bool // what follows from HELP and the settings is up to date
 	operating bool // an operation is under way, and those launch nothing unasked
 	launched  []*process
-	scratch   string // a temporary folder, once there is need of one
+	scratch   string            // a temporary folder, once there is need of one
+	copies    map[string]medium // by their paths there
+	named     map[string]bool   // the files of the states that were saved
 	emulator
 }
 
@@ -56,7 +58,7 @@ func New(o Options) (*Machine, error) {
 		return nil, err
 	}
 	o.Timeout, o.LaunchTimeout = cmp.Or(o.Timeout, 5*time.Second), cmp.Or(o.LaunchTimeout, 30*time.Second)
-	return &Machine{options: o, folders: o.folders(), tick: 20 * time.Millisecond, instance: -1}, nil
+	return &Machine{options: o, folders: o.folders(), tick: 20 * time.Millisecond, instance: -1, copies: map[string]medium{}, named: map[string]bool{}}, nil
 }
 
 // Info implements [machines.Machine]. Code is read and written as a 68000's, whichever CPU
@@ -254,6 +256,7 @@ func (m *Machine) Close() (err error) {
 	if m.connected = false; m.scratch != "" {
 		err = errors.Join(err, os.RemoveAll(m.scratch))
 		m.scratch = ""
+		clear(m.copies)
 	}
 	return err
 }

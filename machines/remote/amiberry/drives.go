@@ -1,7 +1,6 @@
 package amiberry
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -21,13 +20,16 @@ import (
 
 const floppyDrives, cdDrive, whdloadDrive = 4, 4, 5
 
+const goingIn = "the disk is going in, which takes some seconds of running"
+
 var driveNames = [...]string{"df0", "df1", "df2", "df3", "cd", "whdload"}
 
 // A medium is what the machine put in a drive.
 type medium struct {
 	name, path string
-	// original is what a temporary copy began as.
+	// original is what a temporary copy began as, and source the file that held that, if any.
 	original []byte
+	source   string
 }
 
 func formatOf(name string) string {
@@ -82,13 +84,16 @@ func (m *Machine) drives(ctx context.Context) (drives []machines.Drive, paths [l
 			continue
 		default:
 			paths[unit] = strings.TrimSuffix(replies[0].Get(key), "<empty>")
-			drive.Blank, drive.ReadOnly = "adf", paths[unit] != "" && state.Flag(key+"_protected")
+			// A drive stays empty for some seconds after a change, and an empty one is protected.
+			drive.Blank, drive.ReadOnly = "adf", state.Flag(key+"_inserted") && state.Flag(key+"_protected")
 			drive.Status = fmt.Sprintf("motor %s, cylinder %s", []string{"off", "on"}[bit(state.Flag(key+"_motor"))], state.Get(key+"_track"))
+			if paths[unit] != "" && !state.Flag(key+"_inserted") {
+				drive.Status = goingIn
+			}
 		}
 		drive.Medium, drive.Format = paths[unit], formatOf(paths[unit])
-		if own := m.media[unit]; own.path == paths[unit] && own.original != nil {
-			now, err := os.ReadFile(own.path)
-			drive.Medium, drive.Changed = own.name, err == nil && !bytes.Equal(now, own.original)
+		if own, copied := m.copies[paths[unit]]; copied {
+			drive.Medium, drive.Changed = own.name, own.changed()
 		}
 		drives = append(drives, drive)
 	}
@@ -119,7 +124,7 @@ func (m *Machine) Insert(ctx context.Context, drive string, source machines.Medi
 
 // prepare checks what it can of a medium, as Amiberry checks nothing, and finds it a path.
 func (m *Machine) prepare(unit int, source machines.Medium) (in medium, err error) {
-	in = medium{name: source.Name, original: slices.Clone(source.File)}
+	in = medium{name: source.Name, source: source.Path, original: slices.Clone(source.File)}
 	switch format := formatOf(source.Name); {
 	case unit >= floppyDrives && source.Path != "":
 		if in.path, err = filepath.Abs(source.Path); err == nil {
@@ -138,10 +143,10 @@ func (m *Machine) prepare(unit int, source machines.Medium) (in medium, err erro
 	case unit < floppyDrives && !slices.Contains([]string{"ipf", "scp", "fdi"}, format):
 		_, err = adf.Open(source.Name, source.File)
 	}
-	if err == nil {
-		in.path, err = m.keep(source.Name, in.original)
+	if err != nil {
+		return in, err
 	}
-	return in, err
+	return m.remember(in)
 }
 
 // insert waits until the medium is in, which for a floppy takes a running machine.
@@ -173,15 +178,20 @@ func (m *Machine) insert(ctx context.Context, unit int, in medium, readOnly bool
 	err = m.while(ctx, true, func() error {
 		return m.eventually(ctx, "insert "+filepath.Base(in.path), func() (bool, error) {
 			done, err := look()
-			if done && err == nil && readOnly && !drive.ReadOnly {
-				// This is refused until the disk is right in, and doing it again changes nothing.
-				if err = m.tell(ctx, "DISK_WRITE_PROTECT", unit, 1); m.connected {
-					drive.ReadOnly, done, err = true, err == nil, ctx.Err()
-				}
-			}
-			return done, err
+			return done && (!readOnly || drive.Status != goingIn), err
 		})
 	})
+	if err != nil || !readOnly || drive.ReadOnly {
+		return drive, err
+	}
+	if err := m.tell(ctx, "DISK_WRITE_PROTECT", unit, 1); err != nil {
+		return drive, err
+	}
+	// Amiberry does that by the file's mode, which does not bind root.
+	reply, err := m.ask(ctx, "GET_DISK_WRITE_PROTECT", unit)
+	if drive.ReadOnly = reply.Flag(""); err == nil && !drive.ReadOnly {
+		drive.Status = "Amiberry did not protect the disk, as happens under root, but it has only a copy"
+	}
 	return drive, err
 }
 
@@ -204,32 +214,32 @@ func (m *Machine) Eject(ctx context.Context, drive string) error {
 
 // ejectCopies takes out the temporary files, which are about to go.
 func (m *Machine) ejectCopies(ctx context.Context) error {
-	if !slices.ContainsFunc(m.media[:], func(in medium) bool { return in.original != nil }) {
+	if len(m.copies) == 0 {
 		return nil
 	}
 	_, paths, err := m.drives(ctx)
-	for unit, in := range m.media {
-		if in.original != nil && paths[unit] == in.path {
+	for unit, path := range paths {
+		if _, copied := m.copies[path]; copied {
 			err = errors.Join(err, m.Eject(ctx, driveNames[unit]))
 		}
 	}
 	return err
 }
 
-// Export implements [machines.Drives], for a floppy that [Machine.Insert] put in.
+// Export implements [machines.Drives], for a floppy that is a copy.
 func (m *Machine) Export(ctx context.Context, drive, format string) ([]byte, error) {
 	unit, err := driveNamed(drive)
 	if err != nil {
 		return nil, err
 	}
 	_, paths, err := m.drives(ctx)
-	in := m.media[unit]
+	in, copied := m.copies[paths[unit]]
 	switch {
 	case err != nil:
 		return nil, err
 	case paths[unit] == "":
 		return nil, fmt.Errorf("drive %s is empty", driveNames[unit])
-	case in.path != paths[unit] || in.original == nil:
+	case !copied:
 		return nil, fmt.Errorf("drive %s has the file %s itself, which holds what the guest wrote: copy that", driveNames[unit], paths[unit])
 	}
 	data, err := os.ReadFile(in.path)
@@ -244,7 +254,7 @@ func (m *Machine) Export(ctx context.Context, drive, format string) ([]byte, err
 }
 
 var mediaOps = ops.Table[*Machine]{
-	ops.Changes("insert", (*Machine).insertOp, "Insert a floppy, CD or WHDLoad archive by its name in Amiberry's folders, or its path. The guest writes to the file itself."),
+	ops.Changes("insert", (*Machine).insertOp, "Insert a floppy, CD or WHDLoad archive by its name in Amiberry's folders, or its path. A floppy is a copy, unless write is set."),
 	ops.Changes("eject", func(m *Machine, c *ops.Call, a driveArguments) (ops.Done, error) {
 		return ops.Done{}, m.Eject(c, string(a.Drive))
 	}, "Empty a drive."),
@@ -262,6 +272,7 @@ type insertArguments struct {
 	File string `json:"file"`
 	driveArguments
 	ReadOnly bool `json:"read_only,omitempty"`
+	Write    bool `json:"write,omitempty" help:"the guest writes to the floppy's file itself"`
 }
 
 func (m *Machine) insertOp(c *ops.Call, a insertArguments) (machines.Drive, error) {
@@ -272,11 +283,16 @@ func (m *Machine) insertOp(c *ops.Call, a insertArguments) (machines.Drive, erro
 	if a.Drive == "" {
 		unit = max(0, driveFor(a.File, nil))
 	}
-	path, err := m.file(c, []folders.Kind{folders.Floppies, folders.CDs, folders.WHDLoad}[max(0, unit-floppyDrives+1)], a.File)
+	var in medium
+	if unit < floppyDrives {
+		in, err = m.floppy(c, a.File, a.Write && !a.ReadOnly)
+	} else {
+		in.path, err = m.file(c, []folders.Kind{folders.CDs, folders.WHDLoad}[unit-cdDrive], a.File)
+	}
 	if err != nil {
 		return machines.Drive{}, err
 	}
-	return m.insert(c, unit, medium{name: path, path: path}, a.ReadOnly)
+	return m.insert(c, unit, in, a.ReadOnly)
 }
 
 type swapArguments struct {

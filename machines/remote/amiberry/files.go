@@ -37,10 +37,12 @@ func (m *Machine) file(c *ops.Call, kind folders.Kind, name string) (path string
 	return filepath.Abs(path)
 }
 
+const scratchPrefix = "vblank-amiberry-"
+
 // temporary returns a path for a new file, in a folder of its own that lasts until Close.
 func (m *Machine) temporary(name string) (path string, err error) {
 	if m.scratch == "" {
-		if m.scratch, err = os.MkdirTemp("", "vblank-amiberry-"); err != nil {
+		if m.scratch, err = os.MkdirTemp("", scratchPrefix); err != nil {
 			return "", err
 		}
 	}
@@ -76,7 +78,7 @@ func (m *Machine) alias(path string) (string, error) {
 		err = os.Link(path, other)
 	}
 	if err != nil {
-		return "", fmt.Errorf("%s cannot go in the swapper with a comma in its path (%w): rename it", path, err)
+		return "", fmt.Errorf("%s cannot be given to Amiberry with a comma in its path (%w): rename it", path, err)
 	}
 	return other, nil
 }

@@ -65,6 +65,8 @@ type launchArguments struct {
 	CD         string   `json:"cd,omitempty" help:"a CD image, by default in a cd32"`
 	Floppies   []string `json:"floppies,omitempty" help:"disks for df0 to df3"`
 	Swapper    []string `json:"swapper,omitempty" help:"up to 20 disks for swap_disk; the first goes in df0 unless floppies are given"`
+	HardDrive  string   `json:"hard_drive,omitempty" help:"an .hdf image, as DH0; by default in an a1200"`
+	Write      bool     `json:"write,omitempty" help:"the guest writes to the disks' own files; otherwise floppies are copies, and hard_drive is read-only"`
 	State      string   `json:"state,omitempty" help:"a .uss file"`
 	ROM        string   `json:"rom,omitempty" help:"a Kickstart"`
 	Beside     bool     `json:"beside,omitempty" help:"keep the Amiberry that this machine launched before"`
@@ -78,6 +80,8 @@ func (m *Machine) commandLine(c *ops.Call, a launchArguments) (line []string, er
 		return nil, fmt.Errorf("there are %d drives and %d places in the swapper: give no more disks than that", floppyDrives, swapperSlots)
 	case a.Config == "" && a.WHDLoad == "" && a.CD != "":
 		a.Quickstart = cmp.Or(a.Quickstart, "cd32")
+	case a.Config == "" && a.WHDLoad == "" && a.HardDrive != "":
+		a.Quickstart = cmp.Or(a.Quickstart, "a1200")
 	case a.Config == "" && a.WHDLoad == "":
 		a.Quickstart = cmp.Or(a.Quickstart, "a500")
 	}
@@ -98,30 +102,48 @@ func (m *Machine) commandLine(c *ops.Call, a launchArguments) (line []string, er
 	add("--autoload", folders.WHDLoad, a.WHDLoad)
 	add("-r", folders.ROMs, a.ROM)
 	add("--cdimage", folders.CDs, a.CD)
-	if len(a.Floppies) == 0 && len(a.Swapper) > 0 {
-		a.Floppies = a.Swapper[:1]
-	}
-	for drive, name := range a.Floppies {
-		add(fmt.Sprint("-", drive), folders.Floppies, name)
-	}
-	if a.State != "" && err == nil {
-		a.State, err = m.stateFile(c, a.State)
-		line = append(line, "--statefile", a.State)
+	if a.HardDrive != "" && err == nil {
+		if a.HardDrive, err = m.file(c, folders.HardDrives, a.HardDrive); err == nil {
+			a.HardDrive, err = m.hardDrive(a.HardDrive, a.Write)
+		}
+		line = append(line, "-s", a.HardDrive)
 	}
 	if err != nil {
 		return nil, err
 	}
-	var swapper []string
-	for _, name := range a.Swapper {
-		path, err := m.file(c, folders.Floppies, name)
-		if err == nil && strings.ContainsAny(path, `,"`) {
+	// A disk that is in a drive and in the swapper is one file.
+	paths := map[string]string{"": ""}
+	for _, name := range slices.Concat(a.Floppies, a.Swapper) {
+		if _, has := paths[name]; has {
+			continue
+		}
+		in, err := m.floppy(c, name, a.Write)
+		if err == nil && slices.Contains(a.Swapper, name) && strings.ContainsAny(in.path, `,"`) {
 			// Commas part the list, and TOSEC's names are full of them.
-			path, err = m.alias(path)
+			in.path, err = m.alias(in.path)
 		}
 		if err != nil {
 			return nil, err
 		}
-		swapper = append(swapper, path)
+		paths[name] = in.path
+	}
+	if len(a.Floppies) == 0 && len(a.Swapper) > 0 {
+		a.Floppies = a.Swapper[:1]
+	}
+	for drive, name := range a.Floppies {
+		if name != "" {
+			line = append(line, fmt.Sprint("-", drive), paths[name])
+		}
+	}
+	if a.State != "" {
+		if a.State, err = m.stateFile(c, a.State, a.Write); err != nil {
+			return nil, err
+		}
+		line = append(line, "--statefile", a.State)
+	}
+	var swapper []string
+	for _, name := range a.Swapper {
+		swapper = append(swapper, paths[name])
 	}
 	if swapper != nil {
 		line = append(line, "-diskswapper="+strings.Join(swapper, ","))
@@ -173,6 +195,8 @@ func (m *Machine) launch(ctx context.Context, arguments []string, beside bool) e
 	if err = m.await(ctx, p, free); err != nil {
 		p.stopped = p.Ended() == nil
 		m.kill(p)
+	} else if i := slices.Index(arguments, "--cdimage"); i >= 0 {
+		m.media[cdDrive] = medium{path: arguments[i+1]}
 	}
 	return err
 }

@@ -156,6 +156,10 @@ func (m *Machine) vetSetting(c *ops.Call, s uae.Setting) error {
 			found, _ := m.folders.Resolve(kind, path)
 			return found == path
 		}
+		// What Amiberry saves names the folders that it searches, and has one for a file that is not set.
+		if (strings.HasSuffix(s.Key, "_path") || strings.HasSuffix(s.Key, "_file")) && slices.Contains(m.folders.All(), filepath.Clean(path)) {
+			continue
+		}
 		if _, err := c.Files.Find(path); err != nil && !slices.ContainsFunc(folders.Kinds, inOwn) {
 			return fmt.Errorf("%s: %w", s.Key, err)
 		}

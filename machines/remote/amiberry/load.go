@@ -14,17 +14,19 @@ import (
 	"github.com/vblank-emu/vblank/internal/media/amigafs"
 	"github.com/vblank-emu/vblank/internal/media/hunk"
 	"github.com/vblank-emu/vblank/machines"
+	"github.com/vblank-emu/vblank/machines/remote/internal/ops"
 )
 
-// Load implements [machines.Loader]. It takes floppies, CDs, WHDLoad archives and states. Code
-// is written to memory, and an executable goes in df0 on a disk that boots it.
+// Load implements [machines.Loader]. It takes floppies, CDs, WHDLoad archives, states and
+// configurations. Code is written to memory, and an executable goes in df0 on a disk that boots it.
 func (m *Machine) Load(ctx context.Context, p machines.Program) (machines.Loaded, error) {
 	return m.load(ctx, p, false)
 }
 
 // Start implements [machines.Loader], by a reset. Code becomes an executable that copies it
 // into place. An Amiberry that the machine launched is launched again for a WHDLoad archive,
-// or for a CD if it had none, so that it has the hardware for them.
+// or for a CD if it had none, so that it has the hardware for them. A configuration or a hard
+// drive always gets a new one.
 func (m *Machine) Start(ctx context.Context, p machines.Program) (machines.Loaded, error) {
 	return m.load(ctx, p, true)
 }
@@ -47,19 +49,23 @@ func (m *Machine) load(ctx context.Context, p machines.Program, start bool) (loa
 		} else if err == nil {
 			source, err = bootDisk(copier(p))
 		}
+	case slices.Contains([]string{"uae", "hdf", "hdz"}, loaded.Format):
+		if loaded.Warnings, err = m.setUp(ctx, p.Path, start); err == nil {
+			return loaded, nil
+		}
 	case len(p.File) == 0 && (p.Path == "" || driveFor(p.Name, nil) == 0):
 		err = errors.New("the program is empty")
 	case hunk.Is(p.File):
 		loaded.Format = "hunk"
 		source, err = bootDisk(p.File)
 	case loaded.Format == "uss":
-		if err = m.LoadState(ctx, p.File); err == nil {
+		if err = m.loadState(&ops.Call{Context: ctx, Files: ops.AnyFiles{}}, p.File); err == nil {
 			return loaded, nil
 		}
 	case len(p.File) == adf.BootSize && adf.Boots(p.File):
 		loaded.Format, source = "adf", machines.Medium{Name: "boot.adf", File: slices.Concat(p.File, make([]byte, adf.Size-adf.BootSize))}
 	case driveFor(p.Name, p.File) < 0:
-		err = errors.New("this is not an Amiga's executable, floppy, CD, WHDLoad archive or state: for a .uae file use the op launch, and for code give its address")
+		err = errors.New("this is not an Amiga's executable, floppy, CD, hard drive, WHDLoad archive, configuration or state: for code, give its address")
 	}
 	if err != nil {
 		return machines.Loaded{}, fmt.Errorf("%s: %w", p.Name, err)
@@ -82,6 +88,34 @@ func (m *Machine) load(ctx context.Context, p machines.Program, start bool) (loa
 		loaded.Booted, loaded.Warnings = boots(in.path)
 	}
 	return loaded, m.Reset(ctx)
+}
+
+// setUp takes a configuration or a hard drive.
+func (m *Machine) setUp(ctx context.Context, path string, start bool) (warnings []string, err error) {
+	c, a := &ops.Call{Context: ctx, Files: ops.AnyFiles{}}, launchArguments{Config: path}
+	switch {
+	case path == "":
+		return nil, errors.New("it must be a file on this computer: unpack it, and give its path")
+	case formatOf(path) == "uae":
+		_, file, err := m.parseConfig(c, path)
+		if err != nil {
+			return nil, err
+		}
+		if s := file.Summary(); len(s.Floppies)+len(s.HardDrives) > 0 {
+			warnings = []string{"the guest may write to the disks that the configuration names, unless it protects them"}
+		}
+		if !start {
+			_, err := m.loadConfig(c, fileArguments{path})
+			return warnings, err
+		}
+	case !start:
+		return nil, errors.New("a hard drive is fitted only at a launch: run it, or use the op launch")
+	default:
+		a = launchArguments{Quickstart: m.options.Quickstart, Config: m.options.Config, HardDrive: path}
+		warnings = []string{"the hard drive is read-only: for the guest to write to it, use the op launch with hard_drive and write"}
+	}
+	line, err := m.commandLine(c, a)
+	return warnings, errOr(err, func() error { return m.launch(ctx, line, false) })
 }
 
 // lineFor returns how to launch an Amiberry for a medium, or nil if the present one must do.
@@ -119,7 +153,7 @@ func (m *Machine) Boot(ctx context.Context) (loaded machines.Loaded, err error) 
 		return loaded, err
 	}
 	loaded.Format = formatOf(paths[0])
-	if paths[0] == m.media[0].path {
+	if paths[0] == m.media[0].path || m.copies[paths[0]].path != "" {
 		loaded.Booted, loaded.Warnings = boots(paths[0])
 	}
 	return loaded, m.Reset(ctx)

@@ -128,7 +128,7 @@ func init() {
 var toggles = map[string]string{"fullscreen": "TOGGLE_FULLSCREEN", "rtg": "TOGGLE_RTG", "status_line": "TOGGLE_STATUS_LINE", "mouse_grab": "TOGGLE_MOUSE_GRAB"}
 
 var settingOps = ops.Table[*Machine]{
-	ops.Looks("get", (*Machine).get, "Read a setting or a report: status, leds, fps, hardware, display, sound, input, chips. With no name, list them and their values."),
+	ops.Looks("get", (*Machine).get, "Read a setting or a report, such as status, cpu, memory, leds or fps. With no name, list them and their values."),
 	ops.Changes("set", (*Machine).set, "Change a setting, and read it back."),
 	ops.Changes("toggle", (*Machine).toggle, "Switch something that Amiberry can only toggle."),
 }
@@ -254,8 +254,8 @@ func (m *Machine) read(s setting, reply ipc.Reply) reading {
 	switch {
 	case err != nil:
 		return reading{s.name: ipc.Value(reply.Get(s.key))}
-	case s.name == "chipset": // a mask, whose third bit is AGA
-		n = min(n, 4)
+	case s.name == "chipset": // a mask, whose third bit is AGA; higher ones mark an A1000
+		n = min(n&7, 4)
 	case s.name == "z3_mb" && strings.HasSuffix(reply.Get(s.key), "KB"):
 		n >>= 10
 	case s.name == "volume" && !m.hasMonitor():

@@ -47,6 +47,9 @@ func (m *Machine) save(ctx context.Context) (state, config []byte, err error) {
 	if ok, _ := written(); !ok {
 		err = m.while(ctx, true, func() error { return m.eventually(ctx, "write the state", written) })
 	}
+	for _, file := range uss.Paths(state) {
+		m.named[file] = true
+	}
 	config, _ = os.ReadFile(configBeside(path)) // a state is of use without
 	return state, config, err
 }
@@ -56,13 +59,15 @@ func configBeside(state string) string {
 }
 
 // LoadState implements [machines.Saver]. Amiberry loads only as it runs, so even a paused
-// machine is some frames past the state.
+// machine is some frames past the state. Its floppies become copies. The files that it names
+// must be in Amiberry's folders, unless this machine saved it.
 func (m *Machine) LoadState(ctx context.Context, state []byte) error {
-	if err := checkState(bytes.NewReader(state)); err != nil {
-		return err
-	}
-	path, err := m.keep("state.uss", state)
-	return errOr(err, func() error { return m.settle(ctx, "LOADSTATE", path) })
+	return m.loadState(&ops.Call{Context: ctx, Files: othersCopies{}}, state)
+}
+
+func (m *Machine) loadState(c *ops.Call, state []byte) error {
+	path, err := m.keepState(c, state, false)
+	return errOr(err, func() error { return m.settle(c, "LOADSTATE", path) })
 }
 
 type stateArguments struct {
@@ -86,9 +91,10 @@ type saveArguments struct {
 }
 
 type saved struct {
-	State  string `json:"state,omitempty"`
-	Config string `json:"config,omitempty"`
-	Slot   *int   `json:"slot,omitempty"`
+	State    string   `json:"state,omitempty"`
+	Config   string   `json:"config,omitempty"`
+	Slot     *int     `json:"slot,omitempty"`
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 func (m *Machine) saveStateOp(c *ops.Call, a saveArguments) (r saved, err error) {
@@ -104,6 +110,7 @@ func (m *Machine) saveStateOp(c *ops.Call, a saveArguments) (r saved, err error)
 	if err != nil {
 		return r, err
 	}
+	state, config, r.Warnings = m.lasting(state, config)
 	if r.State, err = c.Files.Write(a.File, a.Overwrite, state); err != nil || len(config) == 0 {
 		return r, err
 	}
@@ -113,26 +120,31 @@ func (m *Machine) saveStateOp(c *ops.Call, a saveArguments) (r saved, err error)
 	return r, err
 }
 
-func (m *Machine) loadStateOp(c *ops.Call, a stateArguments) (ops.Done, error) {
+type loadArguments struct {
+	stateArguments
+	Write bool `json:"write,omitempty" help:"the guest writes to the floppies that the file names, not to copies"`
+}
+
+func (m *Machine) loadStateOp(c *ops.Call, a loadArguments) (ops.Done, error) {
 	if err := a.check(); err != nil || a.Slot != nil {
 		return ops.Done{}, errOr(err, func() error { return m.settle(c, "QUICKLOAD", *a.Slot) })
 	}
-	path, err := m.stateFile(c, a.File)
+	path, err := m.stateFile(c, a.File, a.Write)
 	return ops.Done{}, errOr(err, func() error { return m.settle(c, "LOADSTATE", path) })
 }
 
-func (m *Machine) stateFile(c *ops.Call, name string) (string, error) {
+func (m *Machine) stateFile(c *ops.Call, name string, write bool) (string, error) {
 	path, err := m.file(c, folders.States, name)
 	if err != nil {
 		return "", err
 	}
-	file, err := os.Open(path)
+	state, err := readWhole(path, largestState)
 	if err != nil {
 		return "", err
 	}
-	defer file.Close()
-	if err := checkState(file); err != nil {
+	kept, err := m.keepState(c, state, write)
+	if err != nil {
 		return "", fmt.Errorf("%s: %w", path, err)
 	}
-	return path, nil
+	return kept, nil
 }

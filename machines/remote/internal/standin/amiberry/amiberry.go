@@ -47,6 +47,7 @@ type Server struct {
 	requests []string
 	values   map[string]int
 	floppies [4]string
+	goingIn  [4]int // for so many more reports, a drive is empty and so protected
 	swapper  []string
 	whdload  string
 	states   map[string]machines.Snapshot
@@ -218,6 +219,8 @@ func Main() {
 				s.swapper = strings.Split(list, ",")
 			} else if len(argument) == 2 && argument[1]-'0' < 4 {
 				s.insert(int(argument[1]-'0'), arguments[i+1])
+			} else if argument == "A1000" {
+				s.values["CHIPSET"] = 32
 			} else if argument == "--autoload" {
 				s.whdload = arguments[i+1]
 			}

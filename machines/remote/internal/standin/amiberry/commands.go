@@ -96,7 +96,11 @@ var commands = map[string]command{
 	"GET_DRIVE_STATE": {0, func(s *Server, _ arguments) string {
 		reply := "OK"
 		for n, path := range s.floppies {
-			reply += ok("DF%d_motor=0|DF%[1]d_track=0|DF%[1]d_disabled=%d|DF%[1]d_protected=%[3]d|DF%[1]d_inserted=%[4]d", n, n/2, s.values[fmt.Sprint("PROTECT", n)], min(len(path), 1))[2:]
+			protected, inserted := s.values[fmt.Sprint("PROTECT", n)], min(len(path), 1)
+			if s.goingIn[n] > 0 || path == "" {
+				s.goingIn[n], protected, inserted = max(0, s.goingIn[n]-1), 1, 0
+			}
+			reply += ok("DF%d_motor=0|DF%[1]d_track=0|DF%[1]d_disabled=%d|DF%[1]d_protected=%[3]d|DF%[1]d_inserted=%[4]d", n, n/2, protected, inserted)[2:]
 		}
 		return reply
 	}},
@@ -209,6 +213,7 @@ func (s *Server) answer(fields []string) string {
 
 func (s *Server) insert(drive int, path string) {
 	_ = s.amiga.Eject(background, fmt.Sprint(drive))
+	s.goingIn[drive], s.values[fmt.Sprint("PROTECT", drive)] = 2, 0
 	if s.floppies[drive] = path; path != "" {
 		data, _ := os.ReadFile(path)
 		_, _, _ = s.amiga.Insert(background, fmt.Sprint(drive), machines.Medium{Name: path, File: data})
