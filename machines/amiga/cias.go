@@ -5,7 +5,7 @@ import (
 
 	"github.com/vblank-emu/vblank/internal/chips/cia"
 	"github.com/vblank-emu/vblank/internal/state"
-	"github.com/vblank-emu/vblank/machines/amiga/internal/keyboard"
+	"github.com/vblank-emu/vblank/machines/internal/keyboard"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"github.com/vblank-emu/vblank/internal/state"
 	"github.com/vblank-emu/vblank/machines"
 	"github.com/vblank-emu/vblank/machines/amiga/internal/gameport"
-	"github.com/vblank-emu/vblank/machines/amiga/internal/keyboard"
+	"github.com/vblank-emu/vblank/machines/internal/keyboard"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/vblank-emu/vblank/machines"
-	"github.com/vblank-emu/vblank/machines/amiga/internal/keyboard"
+	"github.com/vblank-emu/vblank/machines/internal/keyboard"
 	"github.com/vblank-emu/vblank/machines/internal/typist"
 )
 

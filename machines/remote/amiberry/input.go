@@ -5,14 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/vblank-emu/vblank/machines"
 	"github.com/vblank-emu/vblank/machines/amiga"
+	"github.com/vblank-emu/vblank/machines/internal/keyboard"
 	"github.com/vblank-emu/vblank/machines/internal/typist"
 	"github.com/vblank-emu/vblank/machines/remote/amiberry/internal/ipc"
 	"github.com/vblank-emu/vblank/machines/remote/internal/ops"
@@ -84,42 +82,19 @@ func (m *Machine) setKeys(ctx context.Context, keys []machines.Key, down bool) e
 	return err
 }
 
-var braced = regexp.MustCompile(`(?i)^\{([a-z]\w{1,19}(?:\+[^{}+]{1,20}){0,4})\}`)
-
 // stroke returns the keys that type the start of a text with the US keymap, and how many bytes
 // they stand for, which is 0 if there are none.
 func stroke(text string) (keys []machines.Key, size int) {
-	const shifted, unshifted = `~!@#$%^&*()_+|{}:"<>?`, "`" + `1234567890-=\[];',./`
-	chord := func(size int, names ...string) ([]machines.Key, int) {
-		var keys []machines.Key
-		for _, name := range names {
-			key, err := layout.FindKey(name)
-			if err != nil {
-				return nil, 0
-			}
-			keys = append(keys, key)
-		}
-		return keys, size
-	}
-	if match := braced.FindStringSubmatch(text); match != nil {
-		if keys, size = chord(len(match[0]), strings.Split(match[1], "+")...); size > 0 {
-			return keys, size
-		}
-	}
-	r := rune(text[0])
-	switch name, i := map[rune]string{'\n': "return", '\t': "tab", '\b': "backspace", 0x1B: "escape", 0x7F: "delete"}[r], strings.IndexRune(shifted, r); {
-	case name != "":
-		return chord(1, name)
-	case r > unicode.MaxASCII || r == 0 || 'Z'-'@' < r && r < ' ':
+	chord, size, ok := keyboard.First(text, false)
+	if !ok {
 		return nil, 0
-	case r < ' ':
-		return chord(1, "ctrl", string(r+'@'))
-	case i >= 0:
-		return chord(1, "shift", unshifted[i:i+1])
-	case unicode.IsUpper(r):
-		return chord(1, "shift", string(r))
 	}
-	return chord(1, string(r))
+	// The qualifiers have the highest codes, and go down first.
+	for _, name := range slices.Backward(chord.Names()) {
+		key, _ := layout.FindKey(name) // it knows its own names
+		keys = append(keys, key)
+	}
+	return keys, size
 }
 
 // Type implements [machines.Keyboard], for the US keymap. It takes the names of keys in braces,
