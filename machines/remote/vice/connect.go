@@ -49,6 +49,10 @@ func (m *Machine) do(ctx context.Context, work func() error) error {
 	if m.conn != nil && m.conn.Fault() != nil {
 		return m.explainFault(ctx)
 	}
+	if m.process != nil && m.process.LogIsLong() {
+		m.readLog()
+		m.process.EmptyLog()
+	}
 	return err
 }
 
@@ -123,7 +127,9 @@ func (m *Machine) connect(ctx context.Context) (err error) {
 		}
 		m.conn, err = monitor.Dial(ctx, m.address(), m.options.Timeout)
 	}
-	if err != nil {
+	if err != nil && m.process != nil {
+		return fmt.Errorf("the VICE that was launched does not answer at %s (%w): use the op restart", m.address(), err)
+	} else if err != nil {
 		return fmt.Errorf("no VICE answers at %s (%w): start x64sc with -binarymonitor, or check VICE_HOST and VICE_PORT", m.address(), err)
 	}
 	if err = m.greet(ctx); err != nil && m.conn.Fault() == nil {

@@ -146,12 +146,7 @@ func (m *Machine) insert(ctx context.Context, medium machines.Medium) ([]string,
 
 // attach has only autostart to work with. A second reset calls the start off, and a
 // snapshot without disks undoes both.
-func (m *Machine) attach(ctx context.Context, d disk) error {
-	if d.ReadOnly || m.disk.ReadOnly {
-		if err := m.borrow(ctx, "AttachDevice8d0Readonly", map[bool]string{false: "0", true: "1"}[d.ReadOnly]); err != nil {
-			return err
-		}
-	}
+func (m *Machine) attach(ctx context.Context, d disk) (err error) {
 	put := func() error {
 		if err := m.restartBy(ctx, func() error { return m.conn.Autostart(ctx, d.path) }); errors.Is(err, monitor.Failed) {
 			return fmt.Errorf("%s: VICE does not take this disk: its log may say why", d.Medium)
@@ -160,11 +155,30 @@ func (m *Machine) attach(ctx context.Context, d disk) error {
 		}
 		return m.restartBy(ctx, func() error { return m.conn.Reset(ctx, false) })
 	}
-	if !m.snapshotsAreSafe() {
+	if m.snapshotsAreSafe() {
+		err = m.aside(ctx, put)
+	} else {
 		m.forget()
-		return put()
+		err = put()
 	}
-	return m.aside(ctx, put)
+	if err != nil {
+		return err
+	}
+	return m.protect(ctx, d.ReadOnly)
+}
+
+// protect covers or uncovers the disk's notch. It must follow any snapshot, which brings back
+// the notch that it was made with, and VICE heeds only a change of the resource.
+func (m *Machine) protect(ctx context.Context, on bool) error {
+	const resource = "AttachDevice8d0Readonly"
+	if _, used := m.borrowed[resource]; !used && !on {
+		return nil
+	}
+	values := map[bool]string{false: "0", true: "1"}
+	if err := m.borrow(ctx, resource, values[!on]); err != nil {
+		return err
+	}
+	return m.borrow(ctx, resource, values[on])
 }
 
 func (m *Machine) setDriveType(ctx context.Context, index, kind int) error {
@@ -178,30 +192,37 @@ func (m *Machine) setDriveType(ctx context.Context, index, kind int) error {
 	return m.runInDrive(ctx, kind)
 }
 
-// runInDrive gives a new 1571 some time, because x64sc 3.10 hangs if one is changed again
-// before it has run.
+// runInDrive gives a drive that has been switched on the time for its self-test. Until then
+// it misses commands, and x64sc 3.10 hangs if it is changed again or has a snapshot restored.
 func (m *Machine) runInDrive(ctx context.Context, kind int) error {
-	if kind != 1571 {
+	const selfTest = 75 // frames
+	if kind == 0 {
 		return nil
 	}
-	return m.advance(ctx, 10)
+	return m.advance(ctx, selfTest)
 }
 
 // Eject implements [machines.Drives]. It switches the drive off and on, as only that makes
-// VICE let go of a disk.
+// VICE let go of a disk, and where it can it undoes the rest with a snapshot.
 func (m *Machine) Eject(ctx context.Context, drive string) error {
 	index, err := driveIndex(drive)
 	if err != nil {
 		return err
 	}
-	return m.do(ctx, func() error {
+	eject := func() error {
 		kind := m.driveTypes[index]
 		err := m.setDriveType(ctx, index, 0)
 		if err == nil && index == 0 {
 			os.Remove(m.disk.path)
-			m.disk = disk{Drive: machines.Drive{ReadOnly: m.disk.ReadOnly}}
+			m.disk = disk{}
 		}
 		return cmp.Or(err, m.setDriveType(ctx, index, kind))
+	}
+	return m.do(ctx, func() error {
+		if !m.snapshotsAreSafe() || !m.sharesFiles() {
+			return eject()
+		}
+		return m.aside(ctx, eject)
 	})
 }
 

@@ -132,9 +132,7 @@ func TestPicture(t *testing.T) {
 	for video, height := range map[string]int{"pal": 272, "ntsc": 247} {
 		t.Run(video, func(t *testing.T) {
 			o := options(t)
-			if o.Video = video; video == "ntsc" {
-				needsReal(t, "has NTSC's picture where its header says")
-			}
+			o.Video = video
 			r := newRig(t, o)
 			r.check(r.Write(t.Context(), 0xD020, 2, 5))
 			before := r.Now()
@@ -213,8 +211,24 @@ func TestDisk(t *testing.T) {
 	must(r.Boot(ctx))
 	r.holds(r.run(session.Until{}, machines.Prompt).Output, "FROM DISK")
 	must(r.Eject(ctx, "8"))
-	r.run(session.Until{Seconds: 1.5}, machines.Cycles) // for the drive's own start
 	r.holds(r.command("load \"first\",8\n"), "FILE NOT FOUND")
+}
+
+func TestSwappingAndProtectingDisks(t *testing.T) {
+	needsReal(t, "has drives that run")
+	r, ctx := newRig(t, options(t)), t.Context()
+	blank := must(cbmdisk.Blank("a.d64", cbmdisk.Geometry{Format: cbmdisk.D64}, "A", "")).Bytes()
+	r.command("10 open 15,8,15:input#15,a,b$:print a;b$:close 15\n")
+	for _, protected := range []bool{true, false, true} {
+		_, _, err := r.machine.Insert(ctx, "8", machines.Medium{Name: "a.d64", File: blank, ReadOnly: protected})
+		r.check(err)
+		r.command("save \"a\",8\n")
+		r.holds(r.command("run\n"), map[bool]string{false: "0 OK", true: "WRITE PROTECT ON"}[protected])
+		before := r.Now()
+		if r.check(r.machine.Eject(ctx, "8")); r.Now() != before {
+			t.Error("ejecting a disk ran the machine")
+		}
+	}
 }
 
 func TestDamagedStateChangesNothing(t *testing.T) {

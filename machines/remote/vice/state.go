@@ -126,6 +126,9 @@ func (m *Machine) LoadState(ctx context.Context, state []byte) error {
 			return err
 		}
 		m.forget()
+		if err := m.protect(ctx, m.disk.ReadOnly); err != nil {
+			return err
+		}
 		return m.readFittings(ctx)
 	})
 }

@@ -240,13 +240,13 @@ func (e *emulator) getDisplay(r *request) ([]byte, status) {
 	if r.u8(); r.u8() != 0 {
 		return nil, badParameter
 	}
-	width, height, innerTop, top, rows := 504, 312, 51, 15, 272
+	width, height, innerTop, top, rows, early := 504, 312, 51, 15, 272, 1
 	if e.NTSC {
-		width, height, innerTop, top, rows = 520, 263, 31, 8, 247
+		width, height, innerTop, top, rows, early = 520, 263, 31, 8, 247, 0
 	}
 	picture, pixels := e.picture(), make([]byte, width*height)
 	for y := top; y < top+rows; y++ {
-		row := min(max(y+1-innerTop+firstInnerLine-e.c64.Layout().Picture.Line, 0), picture.Rect.Dy()-1)
+		row := min(max(y+early-innerTop+firstInnerLine-e.c64.Layout().Picture.Line, 0), picture.Rect.Dy()-1)
 		copy(pixels[y*width+left:], picture.Pix[row*picture.Stride:][:picture.Rect.Dx()])
 	}
 	body := pack(uint32(13), []uint16{uint16(width), uint16(height), innerLeft, uint16(innerTop), 320, 200}, byte(8), uint32(len(pixels)), pixels)

@@ -11,6 +11,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"runtime"
 	"slices"
@@ -51,6 +52,7 @@ type Emulator struct {
 	xvfb    *child.Process
 	// VICE holds back what it prints to a pipe, but not what goes to its log file.
 	logFile, lastLog string
+	emptied          int64    // the log's length when it was last emptied
 	unknown          []string // flags that this build has refused
 }
 
@@ -95,8 +97,9 @@ func (e *Emulator) Restart(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	e.logFile = log.Name()
+	e.logFile, e.emptied = log.Name(), 0
 	log.Close()
+	makeStateFolder()
 	if e.Window == Xvfb {
 		if e.xvfb, e.Display, err = startXvfb(ctx, e.options, e.options.XvfbDisplay); err != nil {
 			return err
@@ -125,6 +128,32 @@ func (e *Emulator) Stop(grace time.Duration) {
 	e.xvfb, e.Display, e.logFile = nil, "", ""
 }
 
+// makeStateFolder makes the folder of VICE's usual log, without which 3.10 writes no other.
+func makeStateFolder() {
+	state := os.Getenv("XDG_STATE_HOME")
+	if home, err := os.UserHomeDir(); state == "" && err == nil {
+		state = filepath.Join(home, ".local", "state")
+	}
+	if state != "" && runtime.GOOS != "windows" {
+		_ = os.MkdirAll(filepath.Join(state, "vice"), 0o700) // or the log is what VICE prints
+	}
+}
+
+// LogIsLong reports whether it is time for [Emulator.EmptyLog]. VICE logs each stop.
+func (e *Emulator) LogIsLong() bool {
+	const most = 4 << 20
+	info, err := os.Stat(e.logFile)
+	return err == nil && info.Size() > e.emptied+most
+}
+
+// EmptyLog gives the log's space back. VICE goes on writing where it was, after a hole.
+func (e *Emulator) EmptyLog() {
+	if info, err := os.Stat(e.logFile); err == nil {
+		e.emptied = info.Size()
+		_ = os.Truncate(e.logFile, 0) // or it only stays long
+	}
+}
+
 // log is the end of the log file, or else of what VICE has printed.
 func (e *Emulator) log() string {
 	const kept = 32 << 10
@@ -135,7 +164,7 @@ func (e *Emulator) log() string {
 	defer f.Close()
 	_, _ = f.Seek(-kept, io.SeekEnd) // a shorter file stays at its start
 	if text, _ := io.ReadAll(io.LimitReader(f, kept)); len(text) > 0 || e.Process == nil {
-		return string(text)
+		return strings.TrimLeft(string(text), "\x00")
 	}
 	return e.Output()
 }

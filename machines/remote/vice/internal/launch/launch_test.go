@@ -74,6 +74,9 @@ func lives(t *testing.T, o Options, temporary string) {
 		t.Errorf("the standard is %d, and JAMAction %d", standard, jam)
 	}
 	logged := func() bool { return strings.Contains(strings.Join(e.Log(100), "\n"), e.Address+" -drive8type 0") }
+	if file, _ := os.ReadFile(e.logFile); len(file) == 0 {
+		t.Error("the log file is empty")
+	}
 	if !logged() || len(e.Log(1)) != 1 {
 		t.Errorf("the log is %q", e.Log(100))
 	}
@@ -87,6 +90,22 @@ func TestLaunchesBuildsWithAndWithoutWindows(t *testing.T) {
 	for _, headless := range []bool{false, true} {
 		o := fake(t, standin.Options{Headless: headless})
 		lives(t, o, alone(t))
+	}
+}
+
+func TestKeepsTheLogShort(t *testing.T) {
+	o := fake(t, standin.Options{Headless: true})
+	alone(t)
+	e := start(t, o)
+	if e.LogIsLong() || os.Truncate(e.logFile, 5<<20) != nil || !e.LogIsLong() {
+		t.Fatal("a long log is not told from a short one")
+	}
+	e.EmptyLog()
+	if info, err := os.Stat(e.logFile); err != nil || info.Size() > 0 {
+		t.Errorf("the log is %v, %v", info, err)
+	}
+	if os.Truncate(e.logFile, 6<<20) != nil || e.LogIsLong() || len(e.Log(9)) > 0 {
+		t.Error("the hole in the log counts as text")
 	}
 }
 
