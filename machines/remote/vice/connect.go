@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"net"
 	"os"
 	"strconv"
@@ -164,7 +165,7 @@ func (m *Machine) greet(ctx context.Context) error {
 	if _, refused := errors.AsType[monitor.Refusal](err); err != nil && !refused {
 		return err
 	}
-	m.hasHistory, m.counting, m.jammed = err == nil, true, false
+	m.hasHistory, m.historyRoom, m.counting, m.jammed = err == nil, 0, true, false
 	if err := m.sweep(ctx); err != nil {
 		return err
 	}
@@ -292,6 +293,6 @@ func (m *Machine) handBack(ctx context.Context) error {
 	for name, value := range m.borrowed {
 		errs = append(errs, m.conn.SetResource(ctx, name, value))
 	}
-	m.quiet, m.news = true, news{}
+	m.quiet, m.news, m.historyRoom = true, news{}, math.MaxInt64
 	return errors.Join(append(errs, m.letGo(ctx))...)
 }

@@ -28,10 +28,10 @@ type disk struct {
 }
 
 // driveNames are the values of VICE's Drive8Type that a user may choose.
-var driveNames = map[int]string{1541: "1541", 1542: "1541-ii", 1571: "1571"}
+var driveNames = map[int]string{1541: "1541", 1542: "1541-ii", 1571: "1571", 1581: "1581"}
 
 // readers lists the types of drive that take each format, the usual one first.
-var readers = map[string][]int{"d64": {1542, 1541, 1571}, "g64": {1542, 1541, 1571}, "d71": {1571}}
+var readers = map[string][]int{"d64": {1542, 1541, 1571}, "g64": {1542, 1541, 1571}, "d71": {1571}, "d81": {1581}}
 
 // snapshotsAreSafe reports whether there are only 1541s. With a 1571 or a 1581, x64sc 3.10
 // may refuse its own snapshot, or hang on it.
@@ -86,8 +86,6 @@ func openDisk(medium machines.Medium) (image []byte, format string, warnings []s
 	switch format = sniff.Ext(medium.Name); {
 	case isTape(medium):
 		return nil, "", nil, fmt.Errorf("%s: %w", medium.Name, errTape)
-	case format == "d81", cbmdisk.Detect(medium.File) == "d81":
-		err = lacks(medium.Name + " needs a 1581, and VICE may hang when its monitor fits one")
 	case len(medium.File) == 0 && readers[format] != nil && format != gcr.G64:
 		d, err = cbmdisk.Blank(medium.Name, cbmdisk.Geometry{Format: cbmdisk.Format(format)}, "BLANK", "")
 	case len(medium.File) > 0 && cbmdisk.Is(medium.Name, medium.File):
@@ -96,7 +94,7 @@ func openDisk(medium machines.Medium) (image []byte, format string, warnings []s
 		_, warnings, err = gcr.Open(medium.Name, medium.File)
 		return medium.File, gcr.G64, warnings, err
 	default:
-		err = fmt.Errorf("%s is not a disk for VICE: it takes D64, D71, G64 and T64", medium.Name)
+		err = fmt.Errorf("%s is not a disk for VICE: it takes D64, D71, D81, G64 and T64", medium.Name)
 	}
 	if err != nil {
 		return nil, "", nil, err
@@ -156,7 +154,9 @@ func (m *Machine) attach(ctx context.Context, d disk) (err error) {
 		return m.restartBy(ctx, func() error { return m.conn.Reset(ctx, false) })
 	}
 	if m.snapshotsAreSafe() {
-		err = m.aside(ctx, put)
+		if err = m.aside(ctx, put); err == nil {
+			err = m.announceDisk(ctx)
+		}
 	} else {
 		m.forget()
 		err = put()
@@ -164,21 +164,37 @@ func (m *Machine) attach(ctx context.Context, d disk) (err error) {
 	if err != nil {
 		return err
 	}
-	return m.protect(ctx, d.ReadOnly)
+	if err := m.protect(ctx, d.ReadOnly); err != nil || m.borrowed[notch] == "" {
+		return err
+	}
+	const swap = 100 // frames, in which VICE acts as if the disk were still on its way in
+	return m.advance(ctx, swap)
+}
+
+const notch = "AttachDevice8d0Readonly"
+
+// announceDisk sets the flag by which a 1541's DOS knows of a new disk. The snapshot has
+// undone the flicker of the notch's sensor, so it would go on with the last disk's ID.
+func (m *Machine) announceDisk(ctx context.Context) error {
+	const drive8, rom, diskChanged = monitor.Space(1), 0xC000, 0x1C
+	values, err := m.conn.Registers(ctx, drive8)
+	if err != nil || m.named(values).pc < rom { // a program's own loader has other uses for it
+		return err
+	}
+	return m.poke(ctx, "drive8", diskChanged, []byte{1})
 }
 
 // protect covers or uncovers the disk's notch. It must follow any snapshot, which brings back
 // the notch that it was made with, and VICE heeds only a change of the resource.
 func (m *Machine) protect(ctx context.Context, on bool) error {
-	const resource = "AttachDevice8d0Readonly"
-	if _, used := m.borrowed[resource]; !used && !on {
+	if _, used := m.borrowed[notch]; !used && !on {
 		return nil
 	}
 	values := map[bool]string{false: "0", true: "1"}
-	if err := m.borrow(ctx, resource, values[!on]); err != nil {
+	if err := m.borrow(ctx, notch, values[!on]); err != nil {
 		return err
 	}
-	return m.borrow(ctx, resource, values[on])
+	return m.borrow(ctx, notch, values[on])
 }
 
 func (m *Machine) setDriveType(ctx context.Context, index, kind int) error {
@@ -253,7 +269,7 @@ func (m *Machine) Export(ctx context.Context, drive, format string) (image []byt
 	return image, err
 }
 
-// ControlDrive implements [machines.DriveControl]. The types are 1541, 1541-ii and 1571.
+// ControlDrive implements [machines.DriveControl]. The types are 1541, 1541-ii, 1571 and 1581.
 func (m *Machine) ControlDrive(ctx context.Context, drive string, c machines.DriveControls) error {
 	index, err := driveIndex(drive)
 	if err != nil {
@@ -266,7 +282,7 @@ func (m *Machine) ControlDrive(ctx context.Context, drive string, c machines.Dri
 		}
 	}
 	if asked == 0 && c.Type != "" {
-		return fmt.Errorf("%.20q is not one of VICE's drives: choose 1541, 1541-ii or 1571", c.Type)
+		return fmt.Errorf("%.20q is not one of VICE's drives: choose 1541, 1541-ii, 1571 or 1581", c.Type)
 	}
 	return m.do(ctx, func() (err error) {
 		was, loaded, usual := m.driveTypes[index], index == 0 && m.disk.path != "", readers["d64"][0]

@@ -81,6 +81,9 @@ func TestAFoundVICEIsHandedBack(t *testing.T) {
 	if left, device := must(c.Checkpoints(t.Context())), must(c.Resource(t.Context(), "JoyPort1Device")); len(left) > 0 || device.Number == 37 {
 		t.Errorf("it left the checkpoints %+v and the device %d", left, device.Number)
 	}
+	if lines := must(c.Resource(t.Context(), "MonitorChisLines")).Number; lines != 8192 {
+		t.Errorf("it left a history of %d lines", lines)
+	}
 }
 
 func TestOlderVersions(t *testing.T) {

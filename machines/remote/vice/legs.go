@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/vblank-emu/vblank/machines"
@@ -120,6 +121,9 @@ func (m *Machine) step(ctx context.Context, count int, follow bool) error {
 			return err
 		}
 	}
+	if err := m.renewHistory(ctx); err != nil {
+		return err
+	}
 	m.leg, m.counting = l, count > 1
 	if err := m.conn.Step(ctx, uint16(count)); err != nil {
 		return err
@@ -129,6 +133,17 @@ func (m *Machine) step(ctx context.Context, count int, follow bool) error {
 		return err
 	}
 	return m.catchUp(ctx)
+}
+
+// renewHistory keeps VICE's history from filling up, as x64sc 3.10 can loop for ever when it
+// is asked for one that is about to wrap. Any change of its size empties it.
+func (m *Machine) renewHistory(ctx context.Context) error {
+	const lines, cycles = 200_000, 400_000
+	if !m.hasHistory || m.historyRoom > 0 {
+		return nil
+	}
+	m.historyRoom, m.renewals = cycles, m.renewals+1
+	return m.borrow(ctx, "MonitorChisLines", strconv.Itoa(lines+m.renewals%2))
 }
 
 // letGo begins a leg without a limit, unless there is news for a run.
@@ -160,6 +175,7 @@ func (m *Machine) catchUp(ctx context.Context) error {
 	m.leg = nil
 	frame, stale := m.video.frameCycles(), last.Clock == m.clock.stamp
 	ran := m.clock.stop(m.video.place(m.cpu), last.Clock, frame)
+	m.historyRoom -= ran
 	if l.count == 0 && !m.hasHistory { // which only the lengths of runs go by
 		m.clock.pass(int64(time.Since(l.began).Seconds()*float64(m.video.clockRate)/float64(frame)+0.5)*frame, frame)
 	}
@@ -220,7 +236,7 @@ func (m *Machine) look(ctx context.Context) (last monitor.Executed, err error) {
 		if err != nil {
 			return last, err
 		}
-		if len(history) > 0 {
+		if last.Clock = m.clock.stamp; len(history) > 0 {
 			last = history[0]
 		}
 	}

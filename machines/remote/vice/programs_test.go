@@ -187,7 +187,7 @@ func TestDisk(t *testing.T) {
 	r.check(err)
 	disk := must(cbmdisk.Blank("a.d64", cbmdisk.Geometry{Format: cbmdisk.D64}, "A", ""))
 	disk = must(disk.Write(cbmdisk.File{Name: "FIRST", Type: cbmdisk.PRG, Data: program}, false))
-	r.refused(failure(r.machine.Load(ctx, machines.Program{Name: "a.d81", File: []byte{0}})), "1581", "model c64")
+	r.refused(failure(r.machine.Load(ctx, machines.Program{Name: "a.d81", File: []byte{0}})), "a.d81")
 	r.command("a=5\n")
 	before := r.Now()
 	_, _, err = r.Insert(ctx, session.Program{Path: "a.d64", Data: disk.Bytes()}, session.Slot{})
@@ -228,6 +228,37 @@ func TestSwappingAndProtectingDisks(t *testing.T) {
 		if r.check(r.machine.Eject(ctx, "8")); r.Now() != before {
 			t.Error("ejecting a disk ran the machine")
 		}
+	}
+}
+
+func TestADriveNoticesAnotherDisk(t *testing.T) {
+	needsReal(t, "has drives that run")
+	r := newRig(t, options(t))
+	for _, id := range []string{"AA", "BB", "CC"} {
+		disk := must(cbmdisk.Blank("a.d64", cbmdisk.Geometry{Format: cbmdisk.D64}, "A", id))
+		program, _, err := r.Tokenise(session.Listing(`10 print "` + id + `"`))
+		r.check(err)
+		disk = must(disk.Write(cbmdisk.File{Name: "FIRST", Type: cbmdisk.PRG, Data: program}, false))
+		r.start(session.Program{Path: "a.d64", Data: disk.Bytes()})
+		if got := r.run(session.Until{}, machines.Prompt).Output; strings.Contains(got, "ERROR") {
+			t.Errorf("disk %s gave %q", id, got)
+		}
+	}
+}
+
+func TestEveryStepOfThreeFrames(t *testing.T) {
+	needsReal(t, "hangs as its history wraps")
+	r := newRig(t, options(t))
+	next, gaps := int64(0), 0
+	_, err := r.machine.Run(t.Context(), machines.Limit{Frames: 3, EveryStep: true, Observe: func(s *machines.Step) bool {
+		if next != 0 && s.Start != next {
+			gaps++
+		}
+		next = s.Start + int64(s.Cycles)
+		return false
+	}})
+	if r.check(err); next == 0 || gaps > 0 {
+		t.Errorf("the steps end at %d, with %d gaps", next, gaps)
 	}
 }
 
@@ -276,7 +307,7 @@ func TestTape(t *testing.T) {
 func TestOtherDrives(t *testing.T) {
 	needsReal(t, "has drives that run")
 	r := newRig(t, options(t))
-	for _, format := range []string{"d71", "d64"} {
+	for _, format := range []string{"d71", "d81", "d64"} {
 		_, _, err := r.InsertBlank(t.Context(), format, session.Slot{})
 		r.check(err)
 		r.run(session.Until{}, machines.Prompt)

@@ -84,9 +84,11 @@ type Machine struct {
 	borrowed map[string]string // resources that Close puts back
 	hurries  bool              // see setPace
 
-	leg            *leg // nil while the machine is stopped and accounted for
-	counting       bool // VICE may have some of a leg's count left
-	standstills    int  // legs in a row in which nothing moved
+	leg            *leg  // nil while the machine is stopped and accounted for
+	counting       bool  // VICE may have some of a leg's count left
+	standstills    int   // legs in a row in which nothing moved
+	historyRoom    int64 // in cycles; see renewHistory
+	renewals       int
 	marks          map[mark]uint32
 	marksInDoubt   bool
 	notes          map[uint32]note // on the user's checkpoints
