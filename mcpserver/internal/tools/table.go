@@ -150,7 +150,7 @@ func table() []Tool {
 			"Copy a machine, with its symbols and breakpoints, to a new session_id."),
 
 		define("device", debug, Destroys, operateDevice,
-			"What only an adapter does: settings, device files, launching, logs, monitor. op help lists its ops. With a model and no session_id, for ops that need no running machine."),
+			"What only an adapter does: settings, device files, launching, logs, monitor. op help lists its ops. With a model and no session_id, for ops that need no running machine.").downloading(),
 
 		define("compare", debug, Destroys, compareBackends,
 			`Run one program on several C64s, such as models ["c64 firmware=original", "vice", "c64u"], and show where their text, colours and pixels differ.`).downloading(),
