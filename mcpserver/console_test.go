@@ -38,6 +38,16 @@ func TestConsoleROMNeedsOnlyItsPath(t *testing.T) {
 	m.do("run_frames", args{"count": 20, "watch": []string{"peek($10) > 10"}}).into(t, &counted)
 	equal(t, "the game runs", counted.Watch["peek($10) > 10"], 1)
 
+	m.do("record_input", args{"op": "start"})
+	m.do("play_input", args{"steps": []args{{"joy1": "a", "frames": 3}, {"frames": 2}}})
+	m.do("record_input", args{"op": "stop", "path": "take"}).holds(t, `"length_frames":5`)
+	m.do("save_state", args{"path": "state"})
+	m.do("record_input", args{"op": "replay", "path": "take"}).holds(t, `"matches":true`)
+	m.do("run_frames", args{"count": 4})
+	m.do("restore_state", args{"path": "state"}).holds(t, `"frame_count":25`) // it has no registers to show
+	m.refuse("run_until", m.with(args{"text": "READY"}), "screen_text")
+	m.refuse("disassemble", m.with(args{"address": 0}), "such as c64")
+
 	write(t, c.dir, "out.cue", fmt.Sprintf("FILE \"%s\" BINARY\n", write(t, t.TempDir(), "private.bin", "\x00")))
 	c.refuse("run_program", args{"path": "out.cue"}, outside)
 	m.refuse("load_program", m.with(args{"path": "out.cue"}), outside)

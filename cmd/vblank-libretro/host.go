@@ -30,6 +30,7 @@ type host struct {
 	listening bool
 	samples   []byte
 	mapped    []memoryDescriptor
+	stateRAM  stateRAM
 	discs     discControl
 	wantsGPU  bool
 	// frameTime is a callback for cores that have no clock of their own.
@@ -47,6 +48,9 @@ type host struct {
 func (h *host) answer(kind retrowire.Kind, body []byte) (reply []byte, err error) {
 	if (kind == retrowire.Open) != (h.core == nil) {
 		return nil, errors.New("one game must be opened, before anything else")
+	}
+	if kind != retrowire.Read && kind != retrowire.Write {
+		h.stateRAM.ram = nil
 	}
 	switch kind {
 	case retrowire.Open:
@@ -66,9 +70,7 @@ func (h *host) answer(kind retrowire.Kind, body []byte) (reply []byte, err error
 		memory, _, err := h.span(body)
 		return memory, err
 	case retrowire.Write:
-		memory, data, err := h.span(body)
-		copy(memory, data)
-		return nil, err
+		return nil, h.write(body)
 	case retrowire.Save:
 		reply, err = h.save()
 	case retrowire.Restore:
@@ -129,6 +131,7 @@ func (h *host) open() (err error) {
 		h.setDevice(uint32(port), joypad)
 	}
 	h.about.HasStates = h.stateSize() > 0 // mGBA has no memory until it is asked for this or a frame
+	h.findStateRAM()
 	return nil
 }
 

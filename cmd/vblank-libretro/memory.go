@@ -10,6 +10,9 @@ import (
 
 // memory returns a region. Those that libretro numbers may move, so each is asked for afresh.
 func (h *host) memory(region uint32) []byte {
+	if h.inState(region) {
+		return h.fetchStateRAM()
+	}
 	if region < retrowire.FirstMapped {
 		if data, size := h.memoryData(region), h.memorySize(region); data != nil && size <= retrowire.MaxBody {
 			return unsafe.Slice(data, size)
@@ -28,6 +31,21 @@ func (h *host) span(body []byte) (memory, rest []byte, err error) {
 		return nil, nil, errors.New("it has no such memory")
 	}
 	return memory[s.Offset:][:s.Length], rest, nil
+}
+
+func (h *host) inState(region uint32) bool { return region == retrowire.SystemRAM && h.stateRAM.used }
+
+func (h *host) write(body []byte) error {
+	memory, data, err := h.span(body)
+	if err != nil {
+		return err
+	}
+	copy(memory, data)
+	if s, _, _ := retrowire.Decode[retrowire.Span](body); h.inState(s.Region) && len(memory) > 0 {
+		return h.storeStateRAM()
+	}
+	h.stateRAM.ram = nil // its state may hold this memory too
+	return nil
 }
 
 func (h *host) setMap(descriptors []memoryDescriptor) {
@@ -57,7 +75,11 @@ func (h *host) noticeMemory() {
 		h.setMap(nil)
 	}
 	for i := range uint32(retrowire.FirstMapped) {
-		if size := uint32(len(h.memory(i))); size != h.about.Regions[i].Size {
+		size := uint32(stateRAMSize)
+		if !h.inState(i) {
+			size = uint32(len(h.memory(i)))
+		}
+		if size != h.about.Regions[i].Size {
 			h.about.Regions[i].Size, h.changed = size, true
 		}
 	}

@@ -109,6 +109,9 @@ func instructionSetOf(cpu string) (instructionSet, error) {
 	if cpu == "68000" {
 		return m68000{}, nil
 	}
+	if cpu == "" {
+		return nil, fmt.Errorf("this model does not show its CPU's instructions (%w): choose one that does, such as c64 or a500, or see whether its op help lists a disassembler", errors.ErrUnsupported)
+	}
 	for _, model := range []cpu6502.Model{cpu6502.NMOS, cpu6502.WDC65C02, cpu6502.CMOS65C12} {
 		if cpu == model.String() {
 			return mos6502{model}, nil

@@ -45,6 +45,9 @@ func (s *Session) load(ctx context.Context, p Program, start bool) (machines.Loa
 	if _, ok := s.machine.(machines.Shell); !ok && len(p.Arguments) > 0 {
 		return machines.Loaded{}, fmt.Errorf("%s: programs on model %s take no arguments: leave them out", p.name(), s.info.Model)
 	}
+	if err := s.checkSameGame(); err != nil {
+		return machines.Loaded{}, err
+	}
 	if p, err = p.Read(); err != nil {
 		return machines.Loaded{}, err
 	}
@@ -56,7 +59,7 @@ func (s *Session) load(ctx context.Context, p Program, start bool) (machines.Loa
 		return machines.Loaded{}, err
 	}
 	program.Arguments = p.Arguments
-	if err := ctx.Err(); err != nil {
+	if err := cmp.Or(ctx.Err(), s.confine(ctx, program, p.Open)); err != nil {
 		return machines.Loaded{}, err
 	}
 	put := loader.Load
@@ -168,7 +171,7 @@ func (s *Session) takesForListing(p Program) bool {
 // checkMeant refuses a file that is for another kind of machine, where the machine itself
 // could not tell: anything passes for a PRG.
 func (s *Session) checkMeant(p Program) error {
-	if s.hostsAnySystem() {
+	if s.hostsAnySystem() || s.takesAsModule(p) {
 		return nil
 	}
 	advice := "give a program file or source"

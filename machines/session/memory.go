@@ -100,6 +100,12 @@ func (s *Session) checkRange(name string, address int64, n int) (string, error) 
 		return "", fmt.Errorf("a length cannot be negative, and this is %d", n)
 	case address < 0:
 		return "", fmt.Errorf("an address cannot be negative, and this is %d", address)
+	case address >= size && name == "" && s.isAdapter() && s.info.CPU == "" && len(s.spaces) > 1:
+		var others []string
+		for _, other := range s.spaces[1:] {
+			others = append(others, other.Name)
+		}
+		return "", fmt.Errorf("$%04X is outside space %s, which ends at $%04X: give an offset into it, or another space (%s)", address, space.Name, size-1, strings.Join(others, ", "))
 	case address >= size:
 		return "", fmt.Errorf("$%04X is outside space %s, which ends at $%04X", address, space.Name, size-1)
 	case int64(n) > size-address:

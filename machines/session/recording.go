@@ -24,6 +24,15 @@ type take struct {
 	Inputs []input `json:"inputs"`
 	End    int64   `json:"end_cycle"`
 	Hash   string  `json:"state_hash"`
+	// ByFrames says that the machine counts no cycles, so that the times here are frames.
+	ByFrames bool `json:"by_frames,omitempty"`
+}
+
+func (t *take) began() int64 {
+	if t.ByFrames {
+		return t.start.FrameCount
+	}
+	return t.start.ElapsedCycles
 }
 
 // Start says what the recording is of, and when it begins.
@@ -40,10 +49,21 @@ func (r *Recording) Inputs() (n int) {
 	return n
 }
 
-// Cycles returns how long a replay runs.
-func (r *Recording) Cycles() (n int64) {
+// Cycles returns how long a replay runs, or zero if its machine counts only frames.
+func (r *Recording) Cycles() int64 {
+	if r.takes[0].ByFrames {
+		return 0
+	}
+	return r.length()
+}
+
+// Frames is what stands for [Recording.Cycles] on a machine that counts only frames. On any
+// other it is zero.
+func (r *Recording) Frames() int64 { return r.length() - r.Cycles() }
+
+func (r *Recording) length() (n int64) {
 	for _, t := range r.takes {
-		n += t.End - t.start.ElapsedCycles
+		n += t.End - t.began()
 	}
 	return n
 }
@@ -67,16 +87,31 @@ func (s *Session) StartInputRecording() error {
 	if s.recorder != nil {
 		return errors.New("input is being recorded already: stop that recording first")
 	}
+	if s.isAdapter() && s.info.Firmware == "" {
+		return errors.New("there is no game to record: load one first")
+	}
 	s.recorder = new(recorder)
 	s.beginTake()
 	return nil
 }
 
 func (s *Session) canRecord() error {
-	for _, a := range []machines.Ability{machines.CanSnapshot, machines.CanHash, machines.CanClock} {
+	s.refresh()
+	for _, a := range []machines.Ability{machines.CanSnapshot, machines.CanHash} {
 		if !s.info.Can(a) {
 			return unsupported{s.info.Model, a}
 		}
+	}
+	if !s.countsFrames() {
+		return unsupported{s.info.Model, machines.CanCountFrames}
+	}
+	return nil
+}
+
+// checkSameGame keeps a console's recording to one game, as its states do not hold theirs.
+func (s *Session) checkSameGame() error {
+	if s.recorder != nil && s.isAdapter() {
+		return errors.New("input is being recorded, and a console's recording is of one game: stop or discard it first")
 	}
 	return nil
 }
@@ -116,14 +151,14 @@ func (s *Session) markTake() {
 	t := s.recorder.last()
 	start := *t.start
 	start.code = s.code // a program's symbols arrive after its leap
-	t.start, t.End, t.Hash = &start, s.Now().Cycles, s.machine.(machines.Hasher).StateHash()
+	t.start, t.End, t.Hash = &start, s.moment().Cycles, s.machine.(machines.Hasher).StateHash()
 }
 
 // beginTake comes after every leap.
 func (s *Session) beginTake() {
 	if r := s.recorder; r != nil {
 		start, _ := s.Save() // the recording could not have started otherwise
-		r.takes = append(r.takes, take{start: start})
+		r.takes = append(r.takes, take{start: start, ByFrames: !s.info.Can(machines.CanClock)})
 		r.size += start.snapshot.Size()
 	}
 }
@@ -135,7 +170,7 @@ func (s *Session) unrecord(changes int) {
 	if r == nil {
 		return
 	}
-	for ; len(r.takes) > 0 && (changes > 0 || s.Now().Cycles < r.last().start.ElapsedCycles); changes-- {
+	for ; len(r.takes) > 0 && (changes > 0 || s.moment().Cycles < r.last().began()); changes-- {
 		if t, n := r.last(), len(r.last().Inputs)-1; n >= 0 {
 			t.Inputs, r.size = t.Inputs[:n], r.size-t.Inputs[n].size()
 		} else {
@@ -216,7 +251,7 @@ func (t *take) read(data []byte) error {
 	if err := d.Decode(t); err != nil {
 		return err
 	}
-	cycles := []int64{0, t.start.ElapsedCycles}
+	cycles := []int64{0, t.began()}
 	for _, in := range t.Inputs {
 		cycles = append(cycles, in.Cycle)
 	}

@@ -130,6 +130,9 @@ func (s *Session) plan(ctx context.Context, u Until) (*run, error) {
 	if u.Prompt && !s.info.Can(machines.CanPrompt) {
 		return nil, unsupported{s.info.Model, machines.CanPrompt}
 	}
+	if u.Text != "" && s.isAdapter() && !s.info.Can(machines.CanScreenText) { // nor does it print
+		return nil, unsupported{s.info.Model, machines.CanScreenText}
+	}
 	if u.Space != "" && len(u.Addresses) == 0 {
 		return nil, errors.New("a space says which bank an address is in: give the address too")
 	}

@@ -39,6 +39,8 @@ type process struct {
 	batch int64
 }
 
+var errCrashed = errors.New("has crashed")
+
 type reply struct {
 	kind retrowire.Kind
 	body []byte
@@ -66,7 +68,9 @@ func (m *Machine) launch(ctx context.Context, g *game, chosen map[string]string)
 	}
 	if err == nil {
 		request, _ := json.Marshal(open) // it is all strings
-		_, err = p.call(ctx, retrowire.Open, request)
+		if _, err = p.call(ctx, retrowire.Open, request); errors.Is(err, errCrashed) { // some abort for want of one
+			err = fmt.Errorf("%w while loading: it may need a BIOS in %s, or the file may be damaged", err, open.SystemFolder)
+		}
 	}
 	if err != nil {
 		return nil, errors.Join(err, p.close())
@@ -150,7 +154,7 @@ func (p *process) await(ctx context.Context) (r reply, err error) {
 			}
 			if r.err != nil {
 				p.child.Stop(time.Second)
-				return r, p.fail(fmt.Errorf("has crashed (%s)", p.lastWords()))
+				return r, p.fail(fmt.Errorf("%w (%s)", errCrashed, p.lastWords()))
 			}
 			return r, nil
 		}

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -62,6 +63,58 @@ func TestSearchAndRewind(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestRecordingReplaysOnAnotherMachine(t *testing.T) {
+	t.Parallel()
+	for _, c := range libretro.Cartridges() {
+		t.Run(c.Core, func(t *testing.T) {
+			t.Parallel()
+			s, ctx := start(t, c), t.Context()
+			run(t, s, 5)
+			must(t, s.StartInputRecording())
+			must(t, s.SetPad(ctx, 1, "a"))
+			run(t, s, 3)
+			must(t, s.Reset(ctx))
+			run(t, s, 12)
+			must(t, s.SetPad(ctx, 1, "start"))
+			run(t, s, 4)
+			must(t, s.SetPad(ctx, 1, "b"))
+			run(t, s, 2)
+			_, err := s.Rewind(ctx, session.Back{Frames: 3})
+			must(t, err)
+			recording, err := s.InputRecording()
+			must(t, err)
+			file, err := recording.MarshalBinary()
+			must(t, err)
+			recording, err = session.ReadRecording(file)
+			if must(t, err); recording.Frames() != 18 || recording.Cycles() != 0 || recording.Inputs() != 2 {
+				t.Errorf("it has %d frames, %d cycles and %d inputs", recording.Frames(), recording.Cycles(), recording.Inputs())
+			}
+			replayed, err := start(t, c).Replay(ctx, recording)
+			if must(t, err); !replayed.Matches || replayed.FramesRun != 18 || replayed.CyclesRun != 0 {
+				t.Errorf("the replay gives %+v", replayed)
+			}
+		})
+	}
+}
+
+func TestRefusalsShowTheWayOut(t *testing.T) {
+	t.Parallel()
+	c := libretro.Cartridges()[1]
+	refused := func(err error, want string) {
+		t.Helper()
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("the error is %v, want one with %q", err, want)
+		}
+	}
+	refused(session.Attach(c.Empty(t)).StartInputRecording(), "load one first")
+	s := start(t, c)
+	_, _, err := s.ReadSpace(t.Context(), "", 0xC010, 1)
+	refused(err, "bus")
+	must(t, s.StartInputRecording())
+	_, err = s.Load(t.Context(), session.File("another.gb"))
+	refused(err, "of one game")
 }
 
 // processorTime is that of all the threads of some processes. Only Linux tells it.

@@ -114,6 +114,7 @@ func TestBadHostsAndCores(t *testing.T) {
 		return err
 	}
 	r.refused(load("g"), "core toy", "only software rendering")
+	r.refused(load("a"), "core toy has crashed", "while loading", "BIOS in "+r.options.SystemFolder)
 
 	r.options.Folders = []string{t.TempDir()}
 	r.must(os.WriteFile(filepath.Join(r.options.Folders[0], "toy_libretro.so"), []byte("cut short"), 0o666))
@@ -234,4 +235,17 @@ func TestMegaDriveWordsAreHighByteFirst(t *testing.T) {
 		t.Errorf("read %x (%v)", got, err)
 	}
 	r.expect("a byte at an odd address", "", toyWord+1, 0x56)
+}
+
+func TestRAMThatShowsOnlyInStates(t *testing.T) {
+	const last = 2<<20 - 1
+	r := toy(t, "p")
+	r.run(3).expect("the count", "ram", toyFrames, 3)
+	before := r.Snapshot(false)
+	r.poke("ram", toyFrames, 40)
+	r.poke("ram", last, 7)
+	r.run(2).expect("the count after a write", "ram", toyFrames, 42)
+	r.expect("the last byte", "ram", last, 7)
+	r.must(r.Restore(before))
+	r.expect("the count after a restore", "ram", toyFrames, 3)
 }

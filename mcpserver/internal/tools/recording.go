@@ -23,6 +23,7 @@ type recorded struct {
 	Path      string `json:"path,omitempty"`
 	Inputs    *int   `json:"inputs,omitempty"`
 	Length    int64  `json:"length_cycles,omitempty"`
+	Frames    int64  `json:"length_frames,omitempty"`
 	StateHash string `json:"state_hash,omitempty"`
 }
 
@@ -42,7 +43,7 @@ func recordInput(c *call, s *session.Session, a recordingArgs) (recorded, error)
 	if err != nil {
 		return recorded{}, err
 	}
-	reply := recorded{Recording: new(false), Inputs: new(recording.Inputs()), Length: recording.Cycles(), StateHash: recording.StateHash()}
+	reply := recorded{Recording: new(false), Inputs: new(recording.Inputs()), Length: recording.Cycles(), Frames: recording.Frames(), StateHash: recording.StateHash()}
 	if a.Op == "stop" {
 		reply.Path, err = c.writeFile(a.Path, a.Overwrite, func(w io.Writer) error {
 			data, err := recording.MarshalBinary()

@@ -1,9 +1,11 @@
 // A libretro core for what the real ones cannot be made to do. The first byte of its ROM
-// chooses: 'g' wants a GPU, '0' has the oldest kind of options, and 't' turns its picture.
+// chooses: 'g' wants a GPU, '0' has the oldest kind of options, 't' turns its picture,
+// 'a' aborts, and 'p' has 2 MiB of RAM that shows only in its states.
 // Writing to ram[ORDER] makes it crash, hang, shut down or repeat its pictures.
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -13,6 +15,8 @@ static bool (*environment)(unsigned, void *);
 static void (*video)(const void *, unsigned, unsigned, size_t);
 static int16_t (*input)(unsigned, unsigned, unsigned, unsigned);
 static uint8_t ram[32], save[16];
+static struct { char label[17]; uint8_t ram[2 << 20]; } hidden;
+static bool hides;
 static uint32_t pixels[2][8];
 
 void retro_set_environment(void *f) { environment = f; }
@@ -45,6 +49,10 @@ bool retro_load_game(struct { const char *path; } *game) {
 	fclose(rom);
 	if (kind == 'g')
 		return environment(14, &(char[128]){0});
+	if (kind == 'a')
+		abort();
+	if ((hides = kind == 'p'))
+		memcpy(hidden.label, "MainRAM.data8\0\0\x20", sizeof hidden.label);
 
 	char beside[4096];
 	snprintf(beside, sizeof beside, "%s.sav", game->path);
@@ -72,7 +80,7 @@ void retro_run(void) {
 	environment(15, colour);
 	ram[COLOUR] = colour[1][0];
 	*(int16_t *)&ram[PAD] = input(0, 1, 0, 256);
-	ram[FRAMES]++;
+	ram[FRAMES]++, hidden.ram[FRAMES]++;
 	if (ram[ORDER] == 'c')
 		*(volatile int *)0 = 0;
 	while (ram[ORDER] == 'h')
@@ -87,12 +95,14 @@ void retro_run(void) {
 	video(pixels, 4, 2, sizeof pixels[0]);
 }
 
-size_t retro_serialize_size(void) { return sizeof ram; }
-bool retro_serialize(void *to, size_t size) { return memcpy(to, ram, sizeof ram); }
+size_t retro_serialize_size(void) { return hides ? sizeof hidden : sizeof ram; }
+bool retro_serialize(void *to, size_t size) { return memcpy(to, hides ? (void *)&hidden : ram, retro_serialize_size()); }
 bool retro_unserialize(const void *from, size_t size) {
+	if (hides)
+		return memcpy(&hidden, from, sizeof hidden);
 	if (size != sizeof ram)
 		return memset(ram, 0xFF, sizeof ram), false;
 	return memcpy(ram, from, size);
 }
-void *retro_get_memory_data(unsigned id) { return id == 0 ? save : id == 2 ? ram : 0; }
+void *retro_get_memory_data(unsigned id) { return id == 0 ? save : id == 2 && !hides ? ram : 0; }
 size_t retro_get_memory_size(unsigned id) { return id == 0 ? sizeof save : id == 2 ? sizeof ram : 0; }
