@@ -1,0 +1,62 @@
+package desk
+
+import (
+	"context"
+
+	"github.com/vblank-emu/vblank/machines"
+	"github.com/vblank-emu/vblank/machines/session"
+)
+
+// lookers fill in the panels of one machine.
+type lookers struct {
+	code     codeLooker
+	memory   memoryLooker
+	graphics graphicsLooker
+	copper   copperLooker
+	events   eventsLooker
+	scopes   scopesLooker
+}
+
+// look needs the session's turn. What a machine cannot show is left empty, so errors are dropped.
+func (l *lookers) look(ctx context.Context, s *session.Session, w Wish) *Panels {
+	p := new(Panels)
+	if w.Registers {
+		p.Registers = registers(ctx, s)
+	}
+	if w.Stack {
+		p.Stack, _ = s.CallStack(ctx)
+	}
+	if w.Breakpoints {
+		p.Breakpoints = s.Breakpoints()
+	}
+	if w.Chips {
+		p.Chips, _ = s.Chips(ctx)
+	}
+	if w.Scopes {
+		p.Scopes = l.scopes.look(ctx, s)
+	}
+	if w.Events {
+		p.Events = l.events.look(ctx, s)
+	}
+	if w.Code != nil {
+		p.Code = l.code.look(ctx, s, *w.Code)
+	}
+	if w.Memory != nil {
+		p.Memory = l.memory.look(ctx, s, *w.Memory)
+	}
+	if w.Graphics != nil {
+		p.Graphics = l.graphics.look(ctx, s, *w.Graphics)
+	}
+	if w.Copper != nil {
+		p.Copper = l.copper.look(ctx, s, *w.Copper)
+	}
+	return p
+}
+
+// registers are in the machine's own order.
+func registers(ctx context.Context, s *session.Session) (list machines.Registers) {
+	if cpu, ok := s.Machine().(machines.Processor); ok && s.Info().Can(machines.CanRegisters) {
+		list, _ = cpu.Registers(ctx)
+	}
+	return list
+}
