@@ -1,6 +1,10 @@
 package desk
 
-import "github.com/vblank-emu/vblank/machines"
+import (
+	"encoding/gob"
+
+	"github.com/vblank-emu/vblank/machines"
+)
 
 // The commands that run a machine.
 type (
@@ -57,3 +61,12 @@ type (
 	// ReleaseAll lets go of everything.
 	ReleaseAll struct{}
 )
+
+func init() {
+	for _, c := range []Command{
+		Run{}, Warp{}, Reset{}, Rewind{}, Seek{}, Step{}, Save{}, Load{}, Open{}, Take{},
+		Key{}, Type{}, Stick{}, Pad{}, Mouse{}, ReleaseAll{},
+	} {
+		gob.Register(c)
+	}
+}

@@ -151,7 +151,11 @@ func (s *Session) StartRecording(ctx context.Context, rate int) error {
 	if rate = cmp.Or(rate, 44100); rate < 8000 || rate > 192000 {
 		return fmt.Errorf("cannot record %d samples a second: choose from 8000 to 192000", rate)
 	}
-	return speaker.StartRecording(ctx, rate)
+	if err := speaker.StartRecording(ctx, rate); err != nil {
+		return err
+	}
+	s.ear = ear{recorded: true}
+	return nil
 }
 
 // StopRecording ends the recording and returns it.
@@ -160,6 +164,8 @@ func (s *Session) StopRecording(ctx context.Context) (audio.Clip, error) {
 	if err != nil {
 		return audio.Clip{}, err
 	}
+	s.listen(ctx, 0)
+	s.ear = ear{}
 	clip, err := speaker.Recorded(ctx)
 	return clip, errors.Join(err, speaker.StopRecording(ctx))
 }

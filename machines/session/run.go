@@ -87,6 +87,8 @@ type run struct {
 	text    *regexp.Regexp
 	watches []expr.Expr
 	typing  bool // end when nothing is left to type
+	free    bool // it is a frame of a free run
+	drawn   bool // for a watcher
 
 	// cycles and frames are the run's bounds, or 0. Reaching the one that stands
 	// for the timeout is told apart by timeoutIs.
@@ -209,7 +211,9 @@ func (r *run) loop(ctx context.Context) (machines.Stop, error) {
 		r.hit = s.pending
 		return machines.Stop{Reason: machines.Breakpoint}, nil
 	}
-	s.noteRun()
+	if s.noteRun(); !r.free {
+		s.listen(ctx, 0)
+	}
 	if err := r.lookForText(ctx, ""); err != nil || r.textSeen {
 		return machines.Stop{Reason: machines.Text}, err
 	}
@@ -239,7 +243,7 @@ func (r *run) slice() machines.Limit {
 	s := r.session
 	limit := machines.Limit{
 		Frames: min(sliceFrames, s.turnPage()), Addresses: r.until.Addresses, Idle: r.until.Prompt,
-		EveryFrame: r.until.StableFrames > 0, EveryStep: r.stepping() || len(s.tracers) > 0,
+		EveryFrame: r.drawn || r.until.StableFrames > 0, EveryStep: r.stepping() || len(s.tracers) > 0,
 	}
 	if limit.EveryStep || len(s.armed) > 0 {
 		limit.Observe = r.observe

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/vblank-emu/vblank/machines"
@@ -20,6 +21,8 @@ import (
 // condition or new code that it waited for: the machine is then where the caller wants it.
 // A [machines.Live] machine runs by itself, and is only watched.
 type Runner struct {
+	watcher atomic.Pointer[Watcher]
+
 	turn chan struct{} // holds a token while anyone uses the fields below
 
 	session *Session      // nil once closed
@@ -171,8 +174,12 @@ func (r *Runner) frame(ctx context.Context, s *Session, pace Pace) (err error) {
 		r.end()
 		return nil
 	}
-	one := &run{session: s, frames: 1, start: s.Now()}
-	stop, err := one.loop(ctx)
+	one := &run{session: s, frames: 1, start: s.Now(), free: true}
+	var watcher Watcher
+	if w := r.watcher.Load(); w != nil {
+		watcher = *w
+	}
+	stop, sound, err := one.watched(ctx, watcher)
 	now := s.Now()
 	r.ran, r.seen = machines.Time{Cycles: r.ran.Cycles + now.Cycles - r.seen.Cycles, Frames: r.ran.Frames + now.Frames - r.seen.Frames}, now
 	if len(r.warnings) == 0 {
@@ -184,6 +191,9 @@ func (r *Runner) frame(ctx context.Context, s *Session, pace Pace) (err error) {
 	s.pending, s.ended = one.hit, ending{stop, one.hit, s.Now()}
 	if pace.Frame != nil {
 		pace.Frame(s)
+	}
+	if watcher != nil {
+		watcher.Frame(s, sound)
 	}
 	return nil
 }
@@ -208,28 +218,15 @@ func (r *Runner) report(ctx context.Context, pause bool, watch []string) (stop S
 			return err
 		}
 		if pause {
-			r.end()
-		}
-		if live, unable := ability[machines.Live](s, machines.CanLive); pause && unable == nil {
-			if err := live.SetRunning(ctx, false); err != nil {
+			if err := r.halt(ctx, s); err != nil {
 				return err
 			}
 		}
 		if err, r.err = r.err, nil; err != nil {
 			return fmt.Errorf("the free run ended: %w", err)
 		}
-		last := machines.Stop{Reason: machines.Paused}
-		switch {
-		case s.exit != nil:
-			last = *s.exit
-		case s.pending != nil:
-			last.Reason, look.hit = machines.Breakpoint, s.pending
-		case r.stop != nil, s.runsByItself():
-			last.Reason = machines.Running
-		case s.ended.pauses() && s.ended.at == s.Now():
-			last, look.hit = s.ended.Stop, s.ended.hit
-			s.guestError = cmp.Or(s.guestError, last.Error)
-		}
+		last, hit := r.standing(s)
+		look.hit, s.guestError = hit, cmp.Or(s.guestError, last.Error)
 		look.warnings = r.warnings
 		if stop, err = look.record(context.WithoutCancel(ctx), last); err != nil {
 			return err
@@ -239,6 +236,29 @@ func (r *Runner) report(ctx context.Context, pause bool, watch []string) (stop S
 		return nil
 	})
 	return stop, err
+}
+
+func (r *Runner) halt(ctx context.Context, s *Session) error {
+	r.end()
+	if live, err := ability[machines.Live](s, machines.CanLive); err == nil {
+		return live.SetRunning(ctx, false)
+	}
+	return nil
+}
+
+// standing returns why the machine is where it is.
+func (r *Runner) standing(s *Session) (machines.Stop, *Hit) {
+	switch {
+	case s.exit != nil:
+		return *s.exit, nil
+	case s.pending != nil:
+		return machines.Stop{Reason: machines.Breakpoint}, s.pending
+	case r.stop != nil, s.runsByItself():
+		return machines.Stop{Reason: machines.Running}, nil
+	case s.ended.pauses() && s.ended.at == s.Now():
+		return s.ended.Stop, s.ended.hit
+	}
+	return machines.Stop{Reason: machines.Paused}, nil
 }
 
 // Wait waits until the machine is not running freely.

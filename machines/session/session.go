@@ -56,6 +56,7 @@ type Session struct {
 	unlogged   int      // hits that the log had no room for
 
 	ended ending
+	ear   ear
 
 	pointing    pointing
 	serialTaken int64 // bytes of the serial log that records have told of

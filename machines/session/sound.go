@@ -58,7 +58,7 @@ func (s *Session) StopSoundCapture(ctx context.Context) error {
 		return nil
 	}
 	err := s.collectSound(ctx)
-	s.lastSound, s.capture = s.capture.Clip, nil
+	s.lastSound, s.capture, s.ear = s.capture.Clip, nil, ear{}
 	s.logSound(false)
 	return errors.Join(err, s.machine.(machines.Speaker).StopRecording(ctx))
 }
