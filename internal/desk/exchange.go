@@ -82,6 +82,9 @@ func (d *Desk) Exchange(ctx context.Context, r Request) (View, error) {
 	if d.shown = s; s == nil {
 		wait(ctx, nil, idleWait)
 	} else {
+		if s.owed != nil && !s.busy {
+			d.fail(s.owed.do(ctx, s))
+		}
 		d.fail(s.reload(ctx))
 		s.view(ctx, r, &v)
 	}

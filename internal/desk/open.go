@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/vblank-emu/vblank/internal/media/c64gfx"
 	"github.com/vblank-emu/vblank/internal/media/psid"
@@ -160,7 +162,8 @@ func (d *Desk) start(ctx context.Context, m *session.Session, f *file) error {
 		return m.Restore(f.state)
 	}
 	loaded, err := m.Start(ctx, f.program)
-	d.tell(loaded.Warnings...)
+	// Whoever starts a program in a window expects the last one to go.
+	d.tell(slices.DeleteFunc(loaded.Warnings, func(w string) bool { return strings.Contains(w, "so it was reset first") })...)
 	return err
 }
 

@@ -45,13 +45,18 @@ func (Reset) do(ctx context.Context, s *seat) error {
 }
 
 func (c Take) do(ctx context.Context, s *seat) error {
-	switch {
+	owed := s.owed
+	switch s.owed = nil; {
 	case !c.On:
 		return s.handBack(ctx)
-	case s.taken:
+	case s.taken && owed == nil:
 		return nil
 	}
-	return s.run(ctx)
+	if err := s.run(ctx); !errors.Is(err, errBusy) {
+		return err
+	}
+	s.owed = c
+	return nil
 }
 
 // stepSeconds bounds a step over or out of a routine that may never return.

@@ -19,7 +19,8 @@ type seat struct {
 	feed feed
 
 	busy, taken bool
-	lentPaused  bool // the agent had it paused when it was taken
+	lentPaused  bool    // the agent had it paused when it was taken
+	owed        Command // a Take that has to wait for the end of an agent's call
 	warp        bool
 	program     string
 	source      *source // nil unless the program is text in a file
@@ -82,6 +83,10 @@ func (s *seat) handBack(ctx context.Context) error {
 	}
 	s.dropPast()
 	err := s.release(ctx)
+	if errors.Is(err, errBusy) {
+		s.owed = Take{}
+		return nil
+	}
 	if s.lentPaused && err == nil {
 		err = s.pause(ctx)
 	} else if err == nil {
@@ -94,7 +99,9 @@ func (s *seat) handBack(ctx context.Context) error {
 
 // leave is for when the window or the machine has gone, so there is nobody to tell of errors.
 func (s *seat) leave() {
-	_ = s.handBack(context.Background())
+	if _ = s.handBack(context.Background()); s.taken && s.desk.own == nil {
+		s.desk.machines.Take(s.ID, false)
+	}
 	s.dropPast()
 	s.runner.Watch(nil)
 }
