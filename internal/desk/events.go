@@ -2,13 +2,46 @@ package desk
 
 import (
 	"context"
+	"image"
+	"time"
 
+	"github.com/vblank-emu/vblank/machines"
 	"github.com/vblank-emu/vblank/machines/session"
 )
 
 // Events are those of a frame.
-type Events struct{ Frame int64 }
+type Events struct {
+	Frame   int64
+	Layout  machines.Layout
+	Size    image.Point // of the picture
+	List    []session.Event
+	Problem string // why there are none
+}
 
-type eventsLooker struct{}
+type eventsLooker struct {
+	last     *Events
+	at, seen machines.Time // of the last replay, and of the last look
+	due      time.Time
+}
 
-func (l *eventsLooker) look(ctx context.Context, s *session.Session) *Events { return nil }
+// look replays a frame as soon as the machine stands still, and for a thirtieth of the time while it runs.
+func (l *eventsLooker) look(ctx context.Context, s *session.Session) *Events {
+	const mostEvents, thrift = 8192, 30
+	now, began := s.Now(), time.Now()
+	moving := now != l.seen
+	l.seen = now
+	if l.last != nil && (now == l.at || moving && began.Before(l.due)) {
+		return l.last
+	}
+	t, err := s.Timeline(ctx, 0)
+	if err != nil {
+		l.last = &Events{Problem: err.Error()}
+	} else {
+		l.last = &Events{Frame: t.Frame.Number, Layout: t.Layout, Size: t.Frame.Bounds().Size(), List: t.Events[:min(len(t.Events), mostEvents)]}
+	}
+	if ctx.Err() == nil {
+		l.at = now
+	}
+	l.due = began.Add(max(thrift*time.Since(began), time.Second/4))
+	return l.last
+}

@@ -1,14 +1,60 @@
 package panels
 
 import (
+	"cmp"
+	"fmt"
+	"image/color"
+
 	"github.com/vblank-emu/vblank/internal/desk"
 	"github.com/vblank-emu/vblank/internal/ui"
+	"github.com/vblank-emu/vblank/machines"
+	"github.com/vblank-emu/vblank/machines/session"
 )
 
-type eventsPanel struct{}
+type eventsPanel struct{ first int }
 
 func (*eventsPanel) title() string { return "Events" }
 
-func (*eventsPanel) fits(desk.Status) bool { return true }
+func (*eventsPanel) fits(s desk.Status) bool { return s.Info.Can(machines.CanBeam) }
 
-func (p *eventsPanel) draw(a ui.Area, s *scene) {}
+var eventInks = map[session.EventKind]color.RGBA{session.Interrupt: ui.Amber, session.RegisterWrite: ui.Green, session.Stolen: ui.Red}
+
+func eventText(e session.Event) string {
+	switch e.Kind {
+	case session.Interrupt:
+		return fmt.Sprintf("interrupt, %d cycles", e.Cycles)
+	case session.Stolen:
+		return fmt.Sprintf("%d cycles stolen", e.Cycles)
+	}
+	return fmt.Sprintf("%s = $%0*X %s", cmp.Or(e.Register, fmt.Sprintf("$%04X", e.Address)), 2*e.Size, e.Value, cmp.Or(e.By, e.Chip))
+}
+
+func (p *eventsPanel) draw(a ui.Area, s *scene) {
+	s.wish.Events = true
+	if s.Events == nil {
+		return
+	}
+	list := s.Events.List
+	if len(list) == 0 {
+		a.Paragraph(ui.Dim, cmp.Or(s.Events.Problem, "This frame has no interrupts, register writes or stolen cycles."))
+		return
+	}
+	legend := a.Bar()
+	for _, kind := range []session.EventKind{session.Interrupt, session.RegisterWrite, session.Stolen} {
+		legend.Chars(2).Inset(3, 8).Fill(eventInks[kind])
+		legend.Write(ui.Plain, ui.Dim, string(kind)+"   ")
+	}
+	a.Row().Text(ui.Dim, fmt.Sprintf("line cycle  in frame %d", s.Events.Frame))
+	a.Scroll(&p.first, len(list))
+	for i := p.first; i < len(list) && a.Rows() > 0; i++ {
+		e, row := list[i], a.Row()
+		if e.By == "" && row.Clicked(fmt.Sprint("event ", i), fmt.Sprintf("Show the code at $%04X %s", e.Place.PC, e.Place.Symbol)) {
+			s.showCode = &e.Place.PC
+		}
+		if row.Hovered() {
+			row.Fill(ui.Raised)
+		}
+		row.Chars(12).Text(ui.Dim, fmt.Sprintf("%4d %5d", e.Beam.Line, e.Beam.Cycle))
+		row.Text(eventInks[e.Kind], eventText(e))
+	}
+}
