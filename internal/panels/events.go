@@ -24,7 +24,7 @@ func eventText(e session.Event) string {
 	case session.Interrupt:
 		return fmt.Sprintf("interrupt, %d cycles", e.Cycles)
 	case session.Stolen:
-		return fmt.Sprintf("%d cycles stolen", e.Cycles)
+		return fmt.Sprintf("stolen cycles: %d", e.Cycles)
 	}
 	return fmt.Sprintf("%s = $%0*X %s", cmp.Or(e.Register, fmt.Sprintf("$%04X", e.Address)), 2*e.Size, e.Value, cmp.Or(e.By, e.Chip))
 }

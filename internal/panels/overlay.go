@@ -33,10 +33,14 @@ func drawOverlay(picture ui.Area, s *scene) {
 			picture.Tip = fmt.Sprintf("Line %d, cycle %d: %s", e.Beam.Line, e.Beam.Cycle, eventText(e))
 		}
 	}
+	writeAlpha := uint8(0xC0)
+	if len(s.Events.List) > l.Lines { // a crowd of them would hide the picture
+		writeAlpha = 0x50
+	}
 	for _, e := range s.Events.List {
 		at := since(e.Beam)
 		if e.Kind == session.RegisterWrite {
-			mark(e, cells(at, 1).Inset(-picture.Px(1)), 0xC0)
+			mark(e, cells(at, 1).Inset(-picture.Px(1)), writeAlpha)
 			continue
 		}
 		for end := at + min(e.Cycles, whole); at < end; {
