@@ -83,6 +83,7 @@ type Canvas struct {
 	Tip string
 
 	fonts     [faces]*typeface
+	icons     [len(outlines)]*image.Alpha
 	focus     string
 	focusSeen bool
 	pressedAt image.Point
@@ -94,7 +95,7 @@ func (c *Canvas) Begin(size image.Point, scale float64, in Input) Area {
 		c.Image = image.NewRGBA(image.Rectangle{Max: size})
 	}
 	if scale != c.Scale {
-		c.Scale, c.fonts = scale, loadFonts(scale)
+		c.Scale, c.fonts, c.icons = scale, loadFonts(scale), loadIcons(scale)
 		c.Cell = image.Pt(c.fonts[Fixed].glyph('0').advance, c.Px(rowHeight))
 	}
 	if in.Pressed {

@@ -29,16 +29,21 @@ func (a *Area) Button(label, tip string) bool { return a.Toggle(label, tip, fals
 
 // Toggle is a button that can be lit.
 func (a *Area) Toggle(label, tip string, on bool) bool {
-	button := a.CutLeft(a.Width(Plain, label) + a.Px(22)).Inset(2, 3)
-	face := Raised
-	if on {
-		face = Selected
-	} else if button.Hovered() {
-		face = Hover
-	}
-	button.Round(4, face)
+	button := a.CutLeft(a.Width(Plain, label)+a.Px(22)).Inset(2, 3)
+	button.Face(on)
 	button.Centre(Plain, Ink, label)
 	return button.Clicked(label, tip)
+}
+
+// Face paints the area as a button.
+func (a Area) Face(lit bool) {
+	face := Raised
+	if lit {
+		face = Selected
+	} else if a.Hovered() {
+		face = Hover
+	}
+	a.Round(4, face)
 }
 
 // Tabs cuts a row of names off the left of a [Area.Bar], and returns the one that is now chosen.

@@ -88,17 +88,22 @@ func (a *Area) Write(face Face, ink color.RGBA, text string) {
 			break
 		}
 		g := t.glyph(r)
-		box := g.mask.Rect.Add(dot).Intersect(a.Rect)
-		for y := box.Min.Y; y < box.Max.Y; y++ {
-			for x, cover := range g.mask.Pix[g.mask.PixOffset(box.Min.X-dot.X, y-dot.Y):][:box.Dx()] {
-				if cover != 0 {
-					a.blend(image.Pt(box.Min.X+x, y), ink, cover)
-				}
-			}
-		}
+		a.stamp(g.mask, dot, ink)
 		dot.X += g.advance
 	}
 	a.CutLeft(dot.X - a.Rect.Min.X)
+}
+
+// stamp paints through a mask whose origin is at a point.
+func (a Area) stamp(mask *image.Alpha, at image.Point, ink color.RGBA) {
+	box := mask.Rect.Add(at).Intersect(a.Rect)
+	for y := box.Min.Y; y < box.Max.Y; y++ {
+		for x, cover := range mask.Pix[mask.PixOffset(box.Min.X-at.X, y-at.Y):][:box.Dx()] {
+			if cover != 0 {
+				a.blend(image.Pt(box.Min.X+x, y), ink, cover)
+			}
+		}
+	}
 }
 
 // Text draws text in the fixed font.
