@@ -32,6 +32,9 @@ type Options struct {
 	Toolsets []string
 	// Version is reported to the client.
 	Version string
+	// Window shows the machines and calls in vblank-view, where a person can take the
+	// controls. If there can be no window, that is logged and the server goes on.
+	Window bool
 
 	// MaxMachines is the most machines at once. Zero means 256.
 	MaxMachines int
@@ -60,6 +63,11 @@ func Serve(ctx context.Context, transport mcp.Transport, options Options) error 
 	config, err := options.config()
 	if err != nil {
 		return err
+	}
+	if options.Window {
+		var end func()
+		config.Window, end = openWindow()
+		defer end()
 	}
 	service, err := tools.New(config)
 	if err != nil {
@@ -162,6 +170,9 @@ func handler(serving context.Context, service *tools.Service) mcp.ToolHandler {
 		content := []mcp.Content{&mcp.TextContent{Text: string(result.JSON)}}
 		for _, png := range result.PNGs {
 			content = append(content, &mcp.ImageContent{Data: png, MIMEType: "image/png"})
+		}
+		for _, gif := range result.GIFs {
+			content = append(content, &mcp.ImageContent{Data: gif, MIMEType: "image/gif"})
 		}
 		for _, wav := range result.WAVs {
 			content = append(content, &mcp.AudioContent{Data: wav, MIMEType: "audio/wav"})

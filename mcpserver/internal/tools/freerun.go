@@ -25,12 +25,14 @@ func runFreely(c *call, a runFreelyArgs) (stop session.Stop, err error) {
 	case a.Speed != nil && *a.Speed == 0:
 		return stop, errors.New(`speed must be more than 0: to stop the machine, give op "pause"`)
 	}
-	m, err := c.machines.acquire(c.ctx, a.SessionID)
-	if err != nil {
-		return stop, err
-	}
-	defer c.machines.release(m)
+	err = c.with(a.SessionID, func(m *pooled) (err error) {
+		stop, err = c.operateFreeRun(m, op, a)
+		return err
+	})
+	return stop, err
+}
 
+func (c *call) operateFreeRun(m *pooled, op string, a runFreelyArgs) (stop session.Stop, err error) {
 	// The record is made once the machine has started, too late to refuse.
 	err = m.runner.Do(c.ctx, func(s *session.Session) error {
 		for _, watch := range a.Watch {
@@ -46,7 +48,9 @@ func runFreely(c *call, a runFreelyArgs) (stop session.Stop, err error) {
 		if a.Speed != nil {
 			pace.Speed = *a.Speed
 		}
-		err = m.runner.Start(c.ctx, pace)
+		if err = m.runner.Start(c.ctx, pace); err == nil {
+			m.loan.Paced(pace)
+		}
 	}
 	if err != nil {
 		return stop, err

@@ -2,9 +2,9 @@ package tools
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 
+	"github.com/vblank-emu/vblank/internal/desk"
 	"github.com/vblank-emu/vblank/machines"
 	"github.com/vblank-emu/vblank/machines/catalog"
 	"github.com/vblank-emu/vblank/machines/session"
@@ -29,25 +29,21 @@ func onMachine[A interface{ id() string }, R any](run func(*call, *session.Sessi
 }
 
 func (c *call) use(id string, f func(*session.Session) error) error {
-	m, err := c.machines.acquire(c.ctx, id)
-	if err != nil {
-		return err
-	}
-	defer c.machines.release(m)
-	return m.runner.Do(c.ctx, func(s *session.Session) error {
-		c.follow(s)
-		report := s.Progress
-		s.Progress = func(done, total float64) {
-			if c.machines.ration(m, s); report != nil {
-				report(done, total)
-			}
-		}
-		defer func() { s.Progress = nil }() // a free run is no part of the call
-		return f(s)
+	return c.with(id, func(m *pooled) error {
+		return m.runner.Do(c.ctx, func(s *session.Session) error {
+			c.follow(s)
+			alsoOnProgress(s, func() {
+				c.machines.ration(m, s)
+				m.loan.Show(c.ctx, s)
+			})
+			defer func() { s.Progress = nil }() // a free run is no part of the call
+			defer m.loan.Show(c.ctx, s)
+			return f(s)
+		})
 	})
 }
 
-func (c *call) useThrowaway(a modelArgs, f func(*session.Session) error) (err error) {
+func (c *call) useThrowaway(a modelArgs, f func(*session.Session) error) error {
 	if err := c.machines.throwaways.acquire(c.ctx); err != nil {
 		return err
 	}
@@ -56,9 +52,12 @@ func (c *call) useThrowaway(a modelArgs, f func(*session.Session) error) (err er
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, s.Close()) }()
-	c.follow(s)
-	return f(s)
+	return c.machines.window.Throwaway(c.record, s, func(loan *desk.Loan) error {
+		c.follow(s)
+		alsoOnProgress(s, func() { loan.Show(c.ctx, s) })
+		defer loan.Show(c.ctx, s)
+		return f(s)
+	})
 }
 
 // follow sends the progress of a machine's next run to the caller.
@@ -205,5 +204,5 @@ type destroyed struct {
 }
 
 func destroyMachine(c *call, a onArgs) (destroyed, error) {
-	return destroyed{a.SessionID}, c.machines.destroy(c.ctx, a.SessionID)
+	return destroyed{a.SessionID}, c.with(a.SessionID, func(m *pooled) error { return c.machines.remove(a.SessionID, m) })
 }

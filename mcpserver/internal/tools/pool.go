@@ -11,6 +11,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/vblank-emu/vblank/internal/desk"
 	"github.com/vblank-emu/vblank/machines/session"
 )
 
@@ -46,6 +47,7 @@ type pool struct {
 	// throwaways bounds the machines that last for one call. They have a count of
 	// their own, so that a full pool can still run a program.
 	throwaways semaphore
+	window     *desk.Lender
 
 	mu       sync.Mutex
 	machines map[string]*pooled
@@ -56,6 +58,7 @@ type pooled struct {
 	turn   semaphore
 	runner *session.Runner // nil once destroyed; guarded by turn
 	share  atomic.Int64    // the pool's, when the machine was last held to it
+	loan   *desk.Loan
 }
 
 func newPool(limit, history int) *pool {
@@ -77,6 +80,7 @@ func (p *pool) add(s *session.Session) (string, error) {
 	p.machines[id] = m
 	p.divide()
 	p.ration(m, s)
+	m.loan = p.window.Lend(id, s.Info().Model, m.runner)
 	return id, nil
 }
 
@@ -139,6 +143,12 @@ func (p *pool) destroy(ctx context.Context, id string) error {
 		return err
 	}
 	defer m.turn.release()
+	return p.remove(id, m)
+}
+
+// remove closes a machine that the caller has acquired.
+func (p *pool) remove(id string, m *pooled) error {
+	m.loan.End()
 	p.mu.Lock()
 	delete(p.machines, id)
 	p.divide()

@@ -19,6 +19,7 @@ import (
 	"sync"
 
 	"github.com/vblank-emu/vblank/internal/confine"
+	"github.com/vblank-emu/vblank/internal/desk"
 	"github.com/vblank-emu/vblank/internal/reference"
 	"github.com/vblank-emu/vblank/machines/session"
 	"github.com/vblank-emu/vblank/video"
@@ -33,6 +34,8 @@ type Config struct {
 	Writer confine.Writer
 	// Downloads gets the paths that are remote references.
 	Downloads reference.Downloader
+	// Window, if set, shows the machines and calls. Services may share one.
+	Window *desk.Shared
 
 	MaxMachines        int
 	MaxStates          int
@@ -56,7 +59,9 @@ func New(config Config) (*Service, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Service{config: config, tools: tools, machines: newPool(config.MaxMachines, config.MaxHistory)}, nil
+	machines := newPool(config.MaxMachines, config.MaxHistory)
+	machines.window = config.Window.Lender()
+	return &Service{config: config, tools: tools, machines: machines}, nil
 }
 
 func choose(tools []Tool, toolsets []string) ([]Tool, error) {
@@ -98,6 +103,7 @@ type Result struct {
 	JSON   json.RawMessage
 	Failed bool
 	PNGs   [][]byte
+	GIFs   [][]byte
 	WAVs   [][]byte
 }
 
@@ -107,11 +113,16 @@ type call struct {
 	ctx    context.Context
 	caller Caller
 
-	pngs, wavs  [][]byte
+	pngs, gifs, wavs [][]byte
+
 	clientRoots func() ([]string, error)
 	ran         float64 // emulated seconds so far
 	inBatch     bool
 	warnings    []string // of downloads, until a result takes them
+
+	// These are of the tool that is running, for a window.
+	record  *desk.Record
+	changes bool
 }
 
 // show adds a picture to the call's result.
@@ -127,17 +138,28 @@ func (c *call) show(frame *video.Frame) error {
 // Call runs a tool.
 func (s *Service) Call(ctx context.Context, caller Caller, name string, arguments json.RawMessage) Result {
 	c := &call{Service: s, ctx: ctx, caller: caller}
+	rootless := false
 	if caller.Roots != nil {
-		c.clientRoots = sync.OnceValues(caller.Roots)
+		c.clientRoots = sync.OnceValues(func() ([]string, error) {
+			roots, err := caller.Roots()
+			rootless = err != nil
+			return roots, err
+		})
 	}
 	data, err := c.invoke(name, arguments)
 	if err != nil {
 		data, _ = compact(explain(err)) // a failure holds nothing that cannot be encoded
 	}
-	return Result{data, err != nil, c.pngs, c.wavs}
+	// News waits for a result that will be read: not one that is cancelled, or repeated with roots.
+	if ctx.Err() == nil && (err == nil || !rootless) {
+		data = withNews(data, s.machines.window.News())
+	}
+	return Result{data, err != nil, c.pngs, c.gifs, c.wavs}
 }
 
 func (c *call) invoke(name string, arguments json.RawMessage) (data json.RawMessage, err error) {
+	record := c.machines.window.Begin(name, arguments)
+	defer func() { record.End(data, err) }()
 	defer func() {
 		if p := recover(); p != nil {
 			slog.Error("a tool panicked", "tool", name, "panic", p, "stack", string(stack.Stack()))
@@ -151,6 +173,7 @@ func (c *call) invoke(name string, arguments json.RawMessage) (data json.RawMess
 	if err := c.ctx.Err(); err != nil {
 		return nil, err
 	}
+	c.record, c.changes = record, record != nil && c.tools[i].changes(arguments)
 	result, err := c.tools[i].run(c, arguments)
 	if err != nil {
 		return nil, err
