@@ -30,14 +30,14 @@ func (s *Screen) state() (string, color.RGBA) {
 	return "Paused", ui.Amber
 }
 
-// figures are in the order in which a narrow window keeps them. Those that change keep their width.
+// figures are in the order in which a narrow window keeps them.
 func (s *Screen) figures() []string {
 	st := &s.scene
 	list := []string{"frame " + thousands(st.Now.Frames)}
 	if st.Reason == machines.Running && st.Speed > 0 {
 		list = append(list, fmt.Sprintf("speed %3.0f%%", 100*st.Speed))
 	} else if st.Reason != machines.Running && st.Beam != nil {
-		list = append(list, fmt.Sprintf("beam %3d:%-3d", st.Beam.Line, st.Beam.Cycle))
+		list = append(list, fmt.Sprintf("beam %d:%d", st.Beam.Line, st.Beam.Cycle))
 	}
 	if st.Info.Can(machines.CanClock) {
 		list = append(list, "cycle "+thousands(st.Now.Cycles))
@@ -75,7 +75,7 @@ func (s *Screen) drawStatus(a ui.Area) {
 	text, ink := cmp.Or(s.Tip, st.Why), ui.Ink
 	switch {
 	case s.Grabbed && st.Why == "":
-		text = "The machine has the mouse"
+		text = "The machine has the mouse: " + ActGrab.Keys() + " releases it"
 	case text == "":
 		text, ink = strings.TrimSuffix(st.Model+" · "+st.Program, " · "), ui.Dim
 	}

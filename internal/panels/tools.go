@@ -82,6 +82,13 @@ func (s *Screen) tools() (left, right []tool) {
 	}, right...)
 }
 
+var toolActions = map[string]Action{
+	"Rewind": ActRewind, "Run": ActPause, "Pause": ActPause, "Warp": ActWarp,
+	"Back": ActStepBack, "Into": ActStepInto, "Over": ActStepOver, "Out": ActStepOut, "Frame": ActStepFrame,
+	"Reset": ActReset, "Save": ActSave, "Load": ActLoad, "Keyboard": ActKeyboard, "Port": ActPort, "Mute": ActMute,
+	"Panels": ActPanels, "Help": ActHelp, "Take the controls": ActTake, "Hand back": ActTake,
+}
+
 var (
 	keyboards    = []string{"symbol", "position", "joystick"}
 	keyboardTips = map[string]string{
@@ -137,6 +144,9 @@ func (s *Screen) drawToolRow(a ui.Area, tools []tool) {
 			button.Icon(t.icon, ui.Ink)
 		} else {
 			button.Centre(ui.Plain, ui.Ink, cmp.Or(t.label, t.name))
+		}
+		if action, ok := toolActions[t.name]; ok {
+			t.tip += "  (" + action.Keys() + ")"
 		}
 		if button.Clicked(t.name, t.tip) {
 			t.press()
