@@ -58,7 +58,6 @@ const (
 	// debuggerWidth is for a row of sixteen bytes, and for code beside the registers.
 	debuggerWidth, sideWidth = 640, 236
 	hardwareWidth            = 380
-	hardwareHeight           = 200
 )
 
 // drawPanels returns the room that is left for the picture. That has the chips under it, and
@@ -72,7 +71,7 @@ func (s *Screen) drawPanels(a ui.Area) (stage ui.Area) {
 		room.X = min(room.X, a.Rect.Dx()*3/5)
 	}
 	if hardware {
-		room.Y = max(min(room.Y-s.Px(hardwareHeight), room.Y*3/4), room.Y/2)
+		room.Y = room.Y * 4 / 5
 	}
 	picture := s.shape.fit(room, s.Smooth)
 	stage = a

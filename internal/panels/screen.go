@@ -20,6 +20,7 @@ type Screen struct {
 	Settings
 
 	scene   scene
+	viewed  bool // there has been a view
 	tabs    []desk.Tab
 	shape   shape // of the picture
 	benches map[desk.Tab]*bench
@@ -54,7 +55,7 @@ func (s *Screen) Show(v desk.View) {
 	if v.Status.Shared && v.Status.Taken && !s.scene.Taken && s.Machine == "" {
 		s.Machine = v.Status.ID // so that the agent's next call does not snatch the view away
 	}
-	s.scene.Status, s.tabs = v.Status, v.Machines
+	s.scene.Status, s.tabs, s.viewed = v.Status, v.Machines, true
 	if !slices.ContainsFunc(s.tabs, func(t desk.Tab) bool { return t.ID == s.Machine }) && len(s.tabs) > 0 {
 		s.Machine = ""
 	}
@@ -98,7 +99,7 @@ func (s *Screen) Draw(size image.Point, scale float64, in ui.Input) (d Drawn) {
 	var status ui.Area
 	bars := !s.FullScreen || s.Panels
 	if bars {
-		if s.scene.Shared || s.scene.ID == "" {
+		if s.scene.Shared {
 			s.drawMachines(room.CutTop(s.Px(toolsHeight)))
 		}
 		s.drawTools(room.CutTop(s.Px(toolsHeight)))
@@ -218,7 +219,9 @@ func (s *Screen) drawStage(a ui.Area) image.Rectangle {
 }
 
 func (s *Screen) drawEmpty(a ui.Area) {
-	a.Fill(ui.Backdrop)
+	if a.Fill(ui.Backdrop); !s.viewed {
+		return
+	}
 	if s.Panels && len(s.scene.calls) > 0 {
 		s.drawGroup(a.CutBottom(a.Rect.Dy()/2), &s.bench().hardware)
 	}

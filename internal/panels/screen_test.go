@@ -269,6 +269,10 @@ func TestAServersMachines(t *testing.T) {
 	if r.click("m2 · a500"); r.view.Status.ID != "m2" {
 		t.Error("the tab did not change the machine")
 	}
+	r.click("Panels")
+	r.resize(720, 646, 1)
+	r.photograph("server-small")
+	r.click("last call")
 	r.click("call 0")
 	server.Calls[1].Result, server.Calls[1].Took = `{"reason":"frames"}`, time.Second
 	r.do()

@@ -158,10 +158,7 @@ func (s *Screen) drawToolRow(a ui.Area, tools []tool) {
 func (s *Screen) drawMachines(a ui.Area) {
 	st := &s.scene
 	a.Fill(ui.Backdrop)
-	if a = a.Inset(4, 0); st.ID == "" {
-		a.Inset(6, 0).Label(ui.Dim, "Waiting for the agent")
-		return
-	}
+	a = a.Inset(4, 0)
 	who, ink := "The agent has the controls", ui.Violet
 	take := tool{name: "Take the controls", tip: "Play it yourself. The agent is told", press: func() { st.send(desk.Take{On: true}) }}
 	if st.Taken {
@@ -195,5 +192,13 @@ func (s *Screen) drawMachines(a ui.Area) {
 	}
 	if i := first + a.Tabs(chosen-first, names[first:]...); i != chosen {
 		s.Machine = s.tabs[i].ID
+	}
+	if n := len(st.calls); n > 0 {
+		last := a.Inset(12, 0)
+		if last.Clicked("last call", "The agent's latest call. Click for them all") {
+			hardware := &s.bench().hardware
+			s.Panels, hardware.front = true, hardware.panels[0]
+		}
+		last.Label(ui.Dim, st.calls[n-1].Tool+" "+st.calls[n-1].Arguments)
 	}
 }
