@@ -7,7 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"image/png"
+	_ "image/gif"
+	_ "image/png"
 	"maps"
 	"os"
 	"path/filepath"
@@ -123,9 +124,10 @@ func (c *client) try(tool string, a args) answer {
 		c.t.Errorf("%s gave %s, which is not the compact form of %v", tool, got.json, result.StructuredContent)
 	}
 	for _, block := range result.Content[1:] {
-		picture, err := png.Decode(bytes.NewReader(block.(*mcp.ImageContent).Data))
-		if err != nil {
-			c.t.Fatalf("%s: %v", tool, err)
+		content := block.(*mcp.ImageContent)
+		picture, format, err := image.Decode(bytes.NewReader(content.Data))
+		if err != nil || content.MIMEType != "image/"+format {
+			c.t.Fatalf("%s gave %s as %s: %v", tool, format, content.MIMEType, err)
 		}
 		got.images = append(got.images, picture)
 	}

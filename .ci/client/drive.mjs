@@ -57,7 +57,8 @@ async function call(name, args, { refused = false, ...options } = {}) {
   const [first, ...images] = result.content;
   assert.equal(result.isError ?? false, refused, `${name}: ${first.text}`);
   assert.deepEqual(JSON.parse(first.text), result.structuredContent);
-  for (const image of images) assert.equal(Buffer.from(image.data, "base64").toString("latin1", 1, 4), "PNG");
+  const magic = { "image/png": /^.PNG/, "image/gif": /^GIF89a/ };
+  for (const image of images) assert.match(Buffer.from(image.data, "base64").toString("latin1", 0, 6), magic[image.mimeType]);
   return { ...result.structuredContent, images: images.length };
 }
 
@@ -111,6 +112,8 @@ const script = { steps: [{ frames: 2, joy2: "left", screenshot: true }, { frames
 assert.deepEqual((await on("play_input", script)).samples, [[0, 4], [1, 0], [3, 4]]);
 await on("record_input", { op: "stop", path: "run.vbinput" });
 assert.equal((await on("record_input", { op: "replay", path: "run.vbinput" })).matches, true);
+assert.equal((await on("record_video", { op: "next", frames: 30, show: "gif" })).images, 1);
+assert.equal((await on("record_video", { op: "last", frames: 20, path: "play.gif", show: "sheet" })).frames, 20);
 
 assert.equal((await on("assemble", { source: "*=$c000\nspin: inc $d020\n jmp spin" })).hex, "ee20d04c00c0");
 const { results } = await call("batch", {

@@ -27,6 +27,7 @@ type runFlags struct {
 	screenshot, wav string
 	json            bool
 	analysis        analysisFlags
+	film            filmFlags
 	media           mediaFlags
 	paper           paperFlag
 	unbooted        string  // why the disk did not boot
@@ -56,6 +57,7 @@ disk did not boot; 2 bad usage or input; 3 it was still running at --timeout, or
 waiting for input.`,
 		Example: `  vblank run hello.bas
   vblank run demo.prg --seconds 2 --screenshot demo.png --wav demo.wav
+  vblank run demo.prg --seconds 5 --gif demo.gif --sheet frames.png
   vblank run work.ssd --type 'CHAIN "SORT"' --drive 1=data.ssd --save-disk 1=sorted.ssd
   vblank run game.nes --frames 600 --screenshot game.png
   vblank run hello.s -- one "and two"
@@ -71,6 +73,7 @@ waiting for input.`,
 	f.addMachine(cmd)
 	f.addSymbols(cmd)
 	f.analysis.add(cmd)
+	f.film.add(cmd)
 	f.media.add(cmd)
 	f.paper.add(cmd)
 	flags := cmd.Flags()
@@ -114,8 +117,8 @@ func (f *runFlags) check(cmd *cobra.Command, path string) error {
 		return fmt.Errorf("standard output is for the program's text: name a file for --screenshot and --wav")
 	}
 	f.until.Prompt = len(given) == 0 || given[0] == "--timeout"
-	outputs := append([]string{f.screenshot, f.wav, f.analysis.trace, f.analysis.lcov, f.analysis.profile}, f.paper...)
-	return cmp.Or(f.analysis.check(), f.media.check(outputs), checkOutputs(path, outputs...), checkOutputs(f.symbols, outputs...))
+	outputs := append([]string{f.screenshot, f.wav, f.film.gif, f.film.sheet, f.analysis.trace, f.analysis.lcov, f.analysis.profile}, f.paper...)
+	return cmp.Or(f.analysis.check(), f.film.check(cmd), f.media.check(outputs), checkOutputs(path, outputs...), checkOutputs(f.symbols, outputs...))
 }
 
 func (f *runFlags) run(cmd *cobra.Command, path string, arguments []string) error {
@@ -173,7 +176,7 @@ func (f *runFlags) run(cmd *cobra.Command, path string, arguments []string) erro
 	if err := f.analysis.write(cmd, s); err != nil {
 		return err
 	}
-	if err := cmp.Or(f.media.save(cmd, s), f.paper.write(cmd, s), f.writeFiles(ctx, s, stop)); err != nil {
+	if err := cmp.Or(f.media.save(cmd, s), f.paper.write(cmd, s), f.writeFiles(ctx, s, stop), f.film.write(cmd, s)); err != nil {
 		return err
 	}
 	return outcome
@@ -231,7 +234,7 @@ func (f *runFlags) start(cmd *cobra.Command, s *session.Session, program session
 			return fmt.Errorf("--wav: %w", err)
 		}
 	}
-	return f.analysis.start(cmd, s)
+	return cmp.Or(f.film.start(s), f.analysis.start(cmd, s))
 }
 
 // report prints the stop record, or the parts of it that were asked for.
@@ -301,13 +304,13 @@ func (f *runFlags) writeFiles(ctx context.Context, s *session.Session, stop sess
 			return err
 		}
 	}
-	if f.screenshot == "" {
-		return nil
-	}
-	if stop.Reason == machines.Text { // it may have been printed behind the beam
+	if stop.Reason == machines.Text && (f.screenshot != "" || f.film.wanted()) { // it may have been printed behind the beam
 		if _, err := s.Machine().Run(ctx, machines.Limit{Frames: 1}); err != nil {
 			return err
 		}
+	}
+	if f.screenshot == "" {
+		return nil
 	}
 	frame, err := s.Screenshot(ctx)
 	if err != nil {

@@ -229,7 +229,9 @@ func (r *run) loop(ctx context.Context) (machines.Stop, error) {
 		if e := stop.Error; e != nil && (e.Line != nil || e.Address != nil) {
 			r.failure = e
 		}
+		before := r.done.Frames
 		r.advance(limit)
+		s.camera.roll(ctx, s, r.done.Frames-before)
 		if err := r.lookForText(ctx, stop.Output); err != nil {
 			return stop, err
 		}
@@ -254,7 +256,7 @@ func (r *run) slice() machines.Limit {
 	if r.text != nil || r.typing || limit.EveryFrame || r.condition != nil && s.isAdapter() {
 		limit.Frames = 1
 	}
-	if r.frames != 0 {
+	if s.camera.bound(&limit); r.frames != 0 {
 		limit.Frames = min(limit.Frames, r.frames-r.done.Frames)
 	}
 	if r.cycles != 0 {

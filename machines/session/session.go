@@ -74,6 +74,7 @@ type Session struct {
 	historyBudget      int              // asked for, even if an empty console cannot keep any yet
 	recorder           *recorder        // nil unless input is being recorded
 	capture            *SoundCapture    // nil unless sound is being captured
+	camera             *camera          // nil until a film is started
 	lastSound          audio.Clip       // of the capture before
 	spaces             []machines.Space // asked for when first needed
 	sid                [25]byte         // what WriteSID has written

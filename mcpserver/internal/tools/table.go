@@ -128,6 +128,8 @@ func table() []Tool {
 			"Read the text that is displayed now."),
 		define("screenshot", core, Looks, onMachine(screenshot),
 			"Get the last whole frame as a PNG."),
+		define("record_video", debug, Changes, onMachine(recordVideo),
+			"Film play. op start, run, then stop; next: run frames (100); last: frames from history. every: take 1 in n. show: sheet (12 numbered stills) or gif. path: .gif or .png."),
 		define("graphics", debug, Destroys, onMachine(graphics),
 			"C64. op and {options}: display (mode, layout). Show text or banner {colour background border lower}; "+
 				"picture at path {mode: multicolour|hires|petscii, dither fit background border}; sprite from text rows of .# or path {hex number x y colour multicolour wide tall behind}; "+
