@@ -86,6 +86,7 @@ const (
 	CanPrinter      Ability = "printer"       // [Printer]
 	CanAudio        Ability = "audio"         // [Speaker]
 	CanSoundLog     Ability = "sound_log"     // [SoundLog]
+	CanVoices       Ability = "voices"        // [Voices]
 	CanBeam         Ability = "beam"          // [Raster]
 	CanChips        Ability = "chips"         // [Chipset]
 	CanDebug        Ability = "debug"         // [Debugger]

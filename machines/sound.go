@@ -1,5 +1,7 @@
 package machines
 
+import "github.com/vblank-emu/vblank/audio"
+
 // A SoundWrite is a value that a program gave to the sound chip.
 type SoundWrite struct {
 	Cycle int64
@@ -18,4 +20,18 @@ type SoundLog interface {
 	// SoundWrites returns up to so many of the newest writes, oldest first, and how
 	// many there have been. A log holds the last ten thousand or more.
 	SoundWrites(newest int) (writes []SoundWrite, total int64)
+}
+
+// A Waveform is a voice as it is now, and its latest output.
+type Waveform struct {
+	audio.Voice
+	// Clip is mono, from before the voices are mixed or filtered. It keeps any steady offset.
+	Clip audio.Clip
+}
+
+// Voices is a machine that can show each voice of its sound chip by itself.
+type Voices interface {
+	// Waveforms returns the last 40 ms of each, whether or not sound is being recorded. A
+	// machine with less of a past, as after a restore, makes it up with what is coming.
+	Waveforms() []Waveform
 }

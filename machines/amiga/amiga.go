@@ -65,7 +65,7 @@ func Abilities() []machines.Ability {
 		machines.CanPicture, machines.CanPrompt, machines.CanClock, machines.CanMemory, machines.CanRegisters,
 		machines.CanLoad, machines.CanBeam, machines.CanChips, machines.CanHash, machines.CanDebug, machines.CanSnapshot,
 		machines.CanDrives, machines.CanBoot,
-		machines.CanAudio, machines.CanSoundLog,
+		machines.CanAudio, machines.CanSoundLog, machines.CanVoices,
 		machines.CanKeyboard, machines.CanKeyMatrix, machines.CanJoystick, machines.CanMouse, machines.CanControls,
 		machines.CanPaddles, machines.CanPoint, machines.CanSerialLog,
 		machines.CanScreenText, machines.CanSystem,

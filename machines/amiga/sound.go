@@ -9,6 +9,7 @@ import (
 	"github.com/vblank-emu/vblank/internal/chips/paula"
 	"github.com/vblank-emu/vblank/internal/state"
 	"github.com/vblank-emu/vblank/machines"
+	"github.com/vblank-emu/vblank/machines/internal/scope"
 	"github.com/vblank-emu/vblank/machines/internal/soundlog"
 )
 
@@ -25,6 +26,7 @@ type sound struct {
 type listener struct {
 	recorder *paula.Recorder           // nil unless recording
 	log      *soundlog.Log[soundWrite] // nil unless logging
+	probe    *scope.Probe[paula.Chip]  // nil but on a spare board
 }
 
 type soundWrite struct{ register, value uint16 }
@@ -37,6 +39,9 @@ func (d *sound) sync(b *board, slot int64) {
 		r.SetLED(d.filtered(b))
 	}
 	d.chip.SetPending(uint8(b.intreq / audioInterrupt))
+	if p := b.listener.probe; p != nil {
+		p.Stays(&d.chip, slot)
+	}
 	d.chip.Sync(slot, r)
 	d.interrupt(b)
 }
@@ -140,4 +145,18 @@ func (m *Machine) Recorded(context.Context) (audio.Clip, error) {
 func (m *Machine) StopRecording(context.Context) error {
 	m.board.listener.recorder = nil
 	return nil
+}
+
+// Waveforms implements [machines.Voices].
+func (m *Machine) Waveforms() []machines.Waveform {
+	own, t := m.board, m.past.Tail()
+	b := newBoard(own.fitting, own.firmware, own.reference)
+	b.Restore(t.From)
+	p := scope.New(int64(own.slotRate()), 16, b.slot(), own.slot(), func(chip *paula.Chip, slot int64) scope.Outputs {
+		chip.Sync(slot, nil)
+		return chip.Outputs()
+	})
+	b.listener.probe = p
+	t.RunTo(b, 2*p.To)
+	return p.Waveforms(own.sound.chip.Voices(own.slotRate()))
 }

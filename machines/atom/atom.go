@@ -125,7 +125,7 @@ func Abilities() []machines.Ability {
 		machines.CanPicture, machines.CanPrompt, machines.CanClock, machines.CanMemory,
 		machines.CanRegisters, machines.CanLoad, machines.CanBasic, machines.CanKeyboard, machines.CanJoystick,
 		machines.CanControls, machines.CanScreenText, machines.CanKeyMatrix, machines.CanPrintLog, machines.CanDrives,
-		machines.CanAudio, machines.CanBeam, machines.CanChips, machines.CanHash,
+		machines.CanAudio, machines.CanVoices, machines.CanBeam, machines.CanChips, machines.CanHash,
 		machines.CanDebug, machines.CanSnapshot,
 	}
 }

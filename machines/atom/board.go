@@ -31,13 +31,14 @@ type board struct {
 	vdg *mc6847.Chip
 
 	parts
-	roms      *romSet
-	reference bool
-	drawing   bool
-	speaker   *speaker // nil unless recording
-	probe     probe6502.Probe
-	exitCode  int  // the last byte written to the exit port, or noExit
-	timely    bool // something that time can change was touched, since somebody cleared it
+	roms         *romSet
+	reference    bool
+	drawing      bool
+	speaker      *speaker      // nil unless recording
+	speakerProbe *speakerProbe // nil but on a spare board
+	probe        probe6502.Probe
+	exitCode     int  // the last byte written to the exit port, or noExit
+	timely       bool // something that time can change was touched, since somebody cleared it
 
 	// These follow from the above, by page.
 	banks    [256]bank
@@ -203,6 +204,9 @@ func (b *board) syncOutputs(cycle int64) {
 	}
 	if b.speaker != nil {
 		b.speaker.hold(cycle, b.outputs()&speakerLine != 0)
+	}
+	if b.speakerProbe != nil {
+		b.speakerProbe.Stays(new(b.outputs()), cycle)
 	}
 }
 

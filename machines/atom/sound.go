@@ -4,9 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 
 	"github.com/vblank-emu/vblank/audio"
 	"github.com/vblank-emu/vblank/internal/resample"
+	"github.com/vblank-emu/vblank/machines"
+	"github.com/vblank-emu/vblank/machines/internal/scope"
 )
 
 // A speaker turns the level of one line into samples.
@@ -83,4 +86,22 @@ func (m *Machine) Recorded(context.Context) (audio.Clip, error) {
 func (m *Machine) StopRecording(context.Context) error {
 	m.board.speaker = nil
 	return nil
+}
+
+// A speakerProbe follows port C.
+type speakerProbe = scope.Probe[byte]
+
+// Waveforms implements [machines.Voices].
+func (m *Machine) Waveforms() []machines.Waveform {
+	t := m.past.Tail()
+	p := scope.New(clockRate, cellCycles, t.Cycle, m.board.Now(), func(port *byte, _ int64) scope.Outputs {
+		if *port&speakerLine == 0 {
+			return scope.Outputs{math.MinInt16}
+		}
+		return scope.Outputs{math.MaxInt16}
+	})
+	b := m.board.spare(t.From)
+	b.speakerProbe = p
+	t.RunTo(b, p.To)
+	return p.Waveforms([]audio.Voice{{Name: "Speaker", Wave: "one bit", Level: -1}})
 }

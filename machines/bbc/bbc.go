@@ -170,7 +170,7 @@ func Abilities() []machines.Ability {
 		machines.CanPicture, machines.CanPrompt, machines.CanClock, machines.CanMemory, machines.CanPaging,
 		machines.CanRegisters, machines.CanLoad, machines.CanBasic, machines.CanDrives, machines.CanBoot,
 		machines.CanKeyboard, machines.CanKeyMatrix, machines.CanJoystick, machines.CanPaddles, machines.CanControls,
-		machines.CanKeyBuffer, machines.CanScreenText, machines.CanPrintLog, machines.CanAudio, machines.CanSoundLog,
+		machines.CanKeyBuffer, machines.CanScreenText, machines.CanPrintLog, machines.CanAudio, machines.CanSoundLog, machines.CanVoices,
 		machines.CanBeam, machines.CanChips, machines.CanHash, machines.CanDebug, machines.CanSnapshot,
 	}
 }

@@ -34,6 +34,7 @@ type board struct {
 	reference bool
 	sound     *sid.Recorder // nil unless recording
 	sidLog    *sidLog       // nil unless logging
+	sidProbe  *sidProbe     // nil but on a spare board
 	probe     probe6502.Probe
 	stalled   int64 // cycles in which the CPU was held, since somebody cleared it
 	exitCode  int   // the last byte written to $D7FF, or noExit

@@ -178,7 +178,7 @@ func (m *Machine) Info() machines.Info {
 			machines.CanPicture, machines.CanPrompt, machines.CanClock, machines.CanMemory,
 			machines.CanRegisters, machines.CanLoad, machines.CanBasic, machines.CanKeyboard, machines.CanJoystick,
 			machines.CanPaddles, machines.CanMouse, machines.CanControls, machines.CanKeyBuffer, machines.CanKeyMatrix,
-			machines.CanScreenText, machines.CanAudio, machines.CanSoundLog, machines.CanBeam, machines.CanChips, machines.CanHash,
+			machines.CanScreenText, machines.CanAudio, machines.CanSoundLog, machines.CanVoices, machines.CanBeam, machines.CanChips, machines.CanHash,
 			machines.CanDebug, machines.CanSnapshot, machines.CanDrives, machines.CanBoot, machines.CanDriveControl, machines.CanPrinter,
 		},
 	}

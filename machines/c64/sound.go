@@ -11,6 +11,7 @@ import (
 	"github.com/vblank-emu/vblank/internal/bitnames"
 	"github.com/vblank-emu/vblank/internal/pitch"
 	"github.com/vblank-emu/vblank/machines"
+	"github.com/vblank-emu/vblank/machines/internal/scope"
 	"github.com/vblank-emu/vblank/machines/internal/soundlog"
 )
 
@@ -49,6 +50,7 @@ type sidLog = soundlog.Log[sidWrite]
 func (b *board) writeSID(register, v byte, cycle int64) {
 	b.sid.Sync(cycle, b.sound)
 	b.sid.Write(register, v)
+	b.sidProbe.Became(&b.sid, cycle)
 	if b.sidLog != nil {
 		b.sidLog.Add(cycle, uint16(v), sidWrite{register, b.sid.Written()})
 	}
@@ -91,4 +93,20 @@ func (w *sidWrite) meaning(clockRate int) string {
 		return voice + fmt.Sprintf("attack %d, decay %d", v>>4, v&0xF)
 	}
 	return voice + fmt.Sprintf("sustain %d, release %d", v>>4, v&0xF)
+}
+
+type sidProbe = scope.Probe[sid.Chip]
+
+// Waveforms implements [machines.Voices]. The fourth is the master volume.
+func (m *Machine) Waveforms() []machines.Waveform {
+	t, rate := m.past.Tail(), m.board.clockRate
+	p := scope.New(int64(rate), 4, t.Cycle, m.board.Now(), func(chip *sid.Chip, cycle int64) scope.Outputs {
+		chip.Sync(cycle, nil)
+		return chip.Outputs()
+	})
+	b := m.board.spare(t.From)
+	b.sidProbe = p
+	p.Became(&b.sid, b.Now())
+	t.RunTo(b, p.To)
+	return p.Waveforms(m.board.sid.Voices(rate))
 }

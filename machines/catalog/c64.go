@@ -34,7 +34,7 @@ func c64Model(model c64.Model, description, sid, cia string) Model {
 			machines.CanPicture, machines.CanPrompt, machines.CanClock, machines.CanMemory, machines.CanRegisters, machines.CanLoad,
 			machines.CanBasic, machines.CanKeyboard, machines.CanJoystick,
 			machines.CanPaddles, machines.CanMouse, machines.CanControls, machines.CanKeyBuffer, machines.CanKeyMatrix, machines.CanScreenText,
-			machines.CanAudio, machines.CanSoundLog, machines.CanBeam, machines.CanChips, machines.CanHash,
+			machines.CanAudio, machines.CanSoundLog, machines.CanVoices, machines.CanBeam, machines.CanChips, machines.CanHash,
 			machines.CanDebug, machines.CanSnapshot, machines.CanDrives, machines.CanBoot, machines.CanDriveControl, machines.CanPrinter,
 		},
 		build: func(o Options) (machines.Machine, error) {

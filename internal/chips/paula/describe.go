@@ -11,7 +11,7 @@ import (
 func (c *Chip) Describe(clockRate int, fact func(name, value string)) {
 	for n := range c.channels {
 		ch := &c.channels[n]
-		text := [...]string{"left", "right", "right", "left"}[n] + ", "
+		text := sides[n] + ", "
 		switch {
 		case ch.phase == idle:
 			text += "idle"
@@ -23,8 +23,8 @@ func (c *Chip) Describe(clockRate int, fact func(name, value string)) {
 			text += fmt.Sprintf("playing, %d words to go", count(ch.left))
 		}
 		text += fmt.Sprintf("; length %d words, %s, volume %d, sample %d", ch.length, describePeriod(ch.period, clockRate), ch.volume, ch.sample)
-		if cycle := 2 * count(ch.length); cycle <= 256 && cycle > 2 && c.dma>>n&1 != 0 {
-			text += "; loops at " + pitch.Describe(float64(clockRate)/float64(ch.clocks()*cycle))
+		if hz := c.loopPitch(n, clockRate); hz > 0 {
+			text += "; loops at " + pitch.Describe(hz)
 		}
 		if c.attach>>n&attachVolume != 0 {
 			text += "; modulates the next channel's volume"

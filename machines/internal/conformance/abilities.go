@@ -36,6 +36,7 @@ var faces = []face{
 	faceOf[machines.Pager](machines.CanPaging, nil),
 	faceOf[machines.DriveControl](machines.CanDriveControl, nil),
 	faceOf[machines.SoundLog](machines.CanSoundLog, nil),
+	faceOf[machines.Voices](machines.CanVoices, nil),
 	faceOf[machines.Chipset](machines.CanChips, nil),
 	faceOf[machines.Raster](machines.CanBeam, nil),
 	faceOf[machines.System](machines.CanSystem, nil),
