@@ -2,6 +2,7 @@ package desk
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 )
@@ -59,13 +60,18 @@ func (r *Record) End(result []byte, err error) {
 	r.raw.Result, r.raw.Failed, r.raw.Took = opening(result), err != nil, max(time.Since(r.raw.Began), 1)
 }
 
+// A password may be an option, a device's setting or part of a command, so any text that
+// speaks of one is hidden whole.
+func secret(text string) bool {
+	text = strings.ToLower(strings.ReplaceAll(text, "* ", "*"))
+	return slices.ContainsFunc([]string{"passw", "passphrase", "secret", `token"`, "*i am", "*pass"},
+		func(word string) bool { return strings.Contains(text, word) })
+}
+
+// So are a URL's user and query.
 var (
-	// A password may be an option, a device's setting or part of a command, so any text that
-	// speaks of one is hidden whole.
-	secret = regexp.MustCompile(`(?i)pass(w|phrase)|secret|\btoken\b|\*\s*(I AM|PASS)\b`)
-	// So are a URL's user and query.
-	urlUser  = regexp.MustCompile(`(:(?:\\?/){2})[^/"\s]*@`)
-	urlQuery = regexp.MustCompile(`(:(?:\\?/){2}[^?"\s]*\?)[^"\s]*`)
+	urlUser  = regexp.MustCompile(`(://)[^/"\s]*@`)
+	urlQuery = regexp.MustCompile(`(://[^?"\s]*\?)[^"\s]*`)
 )
 
 const hidden = "(hidden, as it may hold a password)"
@@ -80,11 +86,11 @@ func (r *Record) call() Call {
 	}
 	r.seen = c
 	c.Tool, c.Arguments, c.Result = shorten(c.Tool), shorten(c.Arguments), shorten(c.Result)
-	if secret.MatchString(r.seen.Arguments) {
+	if secret(r.seen.Arguments) {
 		c.Arguments = hidden
 	}
 	// A result may repeat an argument.
-	if c.Result != "" && (c.Arguments == hidden || secret.MatchString(c.Result)) {
+	if c.Result != "" && (c.Arguments == hidden || secret(c.Result)) {
 		c.Result = hidden
 	}
 	r.tidy = c
@@ -92,7 +98,9 @@ func (r *Record) call() Call {
 }
 
 func shorten(text string) string {
-	text = urlQuery.ReplaceAllString(urlUser.ReplaceAllString(text, "$1…@"), "$1…")
+	if text = strings.ReplaceAll(text, `\/`, "/"); strings.Contains(text, "://") {
+		text = urlQuery.ReplaceAllString(urlUser.ReplaceAllString(text, "$1…@"), "$1…")
+	}
 	runes := []rune(strings.Join(strings.Fields(text), " "))
 	if len(runes) > excerpted {
 		return string(runes[:excerpted]) + "…"
