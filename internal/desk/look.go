@@ -10,6 +10,7 @@ import (
 // lookers fill in the panels of one machine.
 type lookers struct {
 	code     codeLooker
+	stack    stackLooker
 	memory   memoryLooker
 	graphics graphicsLooker
 	copper   copperLooker
@@ -24,7 +25,7 @@ func (l *lookers) look(ctx context.Context, s *session.Session, w Wish) *Panels 
 		p.Registers = registers(ctx, s)
 	}
 	if w.Stack {
-		p.Stack, _ = s.CallStack(ctx)
+		p.Stack = l.stack.look(ctx, s)
 	}
 	if w.Breakpoints {
 		p.Breakpoints = s.Breakpoints()

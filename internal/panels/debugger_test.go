@@ -1,0 +1,123 @@
+package panels
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/vblank-emu/vblank/internal/desk"
+	"github.com/vblank-emu/vblank/internal/ui"
+	"github.com/vblank-emu/vblank/machines"
+)
+
+const countingSource = `	* = $c000
+start	ldx #0
+loop	jsr bump	; once more
+	inx
+	jmp loop
+bump	inc count	; the byte to watch
+	rts
+count	!byte 0
+`
+
+func (r *rig) enter(field, text string) {
+	r.Helper()
+	r.click(field)
+	r.write(text, ui.Enter)
+}
+
+func (r *rig) runToBreakpoint() {
+	r.Helper()
+	r.do(desk.Run{On: true})
+	r.until("a breakpoint", func() bool { return r.view.Status.Reason == machines.Breakpoint })
+	r.input(ui.Input{})
+}
+
+func (r *rig) current() string {
+	rows := r.scene.Code.Rows
+	if i := slices.IndexFunc(rows, func(row desk.CodeRow) bool { return row.Current }); i >= 0 {
+		return strings.Join(strings.Fields(rows[i].Margin+" "+rows[i].Text), " ")
+	}
+	return ""
+}
+
+func (r *rig) expect(what string, got, want any) {
+	if r.Helper(); got != want {
+		r.Fatalf("%s is %v, want %v; the notices are %v", what, got, want, r.told)
+	}
+}
+
+func TestDebuggingByMouse(t *testing.T) {
+	r := newRig(t, desk.Options{File: "count.asm", Data: []byte(countingSource), Paused: true})
+	r.enter("Go to code", "bump")
+	r.click("break $C009")
+	r.runToBreakpoint()
+	r.expect("the current row", strings.ToLower(r.current()), "c009 inc count")
+	r.expect("the innermost caller", r.scene.Stack[0].From.Symbol, "loop")
+
+	r.click("operand C009")
+	r.do(desk.Step{Mode: "into"})
+	count := func() (byte, uint8) {
+		m := r.scene.Memory
+		return m.Bytes[0xC00D-m.Address], m.Heat[0xC00D-m.Address]
+	}
+	value, heat := count()
+	r.expect("the count", value, byte(1))
+	r.expect("its heat", heat, uint8(255))
+	r.click("Who wrote it")
+	r.expect("the writer is named", strings.Contains(r.told[len(r.told)-1].Text, "by $C009 bump"), true)
+	r.photograph("debugger-c64")
+
+	r.enter("register x", "2a")
+	r.click("flag C")
+	r.expect("x", r.scene.Registers.Get("x"), uint32(0x2A))
+	r.expect("the carry", r.scene.Registers.Get("p")&1, uint32(1))
+
+	r.click("bytes")
+	r.do(desk.ShowMemory{At: "count"})
+	r.Blur()
+	r.input(ui.Input{})
+	r.point("bytes")
+	r.mouse.X = r.Marks["bytes"].Max.X - 1 // beside the bytes, so that the chosen one stays
+	r.input(ui.Input{Pressed: true, Released: true})
+	r.write("7f")
+	value, _ = count()
+	r.expect("the count that was typed", value, byte(0x7F))
+
+	r.click("Source")
+	r.expect("the current line", r.current(), "7 rts")
+	r.click("break $C009")
+	r.enter("Add a breakpoint", "loop if x == 50")
+	r.runToBreakpoint()
+	r.expect("x", r.scene.Registers.Get("x"), uint32(50))
+	r.photograph("debugger-source")
+	r.click("clear 2")
+	r.expect("the breakpoints", len(r.scene.Breakpoints), 0)
+}
+
+func TestABreakpointOnALineOfBasic(t *testing.T) {
+	for _, model := range []string{"c64", "bbc-b"} {
+		t.Run(model, func(t *testing.T) {
+			r := newRig(t, desk.Options{Model: model, File: "loop.bas", Data: []byte("10 A=A+1\n20 PRINT A\n30 GOTO 10\n"), Paused: true})
+			r.click("Source")
+			r.click("break line 30")
+			r.runToBreakpoint()
+			r.expect("the current line", r.current(), "30 GOTO 10")
+			r.photograph("debugger-basic-" + model)
+		})
+	}
+}
+
+func TestCodeScrollsByWholeInstructions(t *testing.T) {
+	r := newRig(t, desk.Options{Model: "a500", File: "../../examples/amiga/copperbars.s", Paused: true})
+	r.frames(5)
+	r.do(desk.Step{Mode: "into"})
+	r.photograph("debugger-a500")
+	here := r.current()
+	r.do(desk.Scroll{Code: 100})
+	r.expect("the current row, scrolled away", r.current(), "")
+	r.click("PC")
+	r.do(desk.Scroll{Code: -3})
+	r.expect("the current row", r.current(), here)
+	r.expect("there is one", here != "", true)
+}
