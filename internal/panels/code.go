@@ -116,7 +116,7 @@ func drawGutter(row *ui.Area, r desk.CodeRow, s *scene) {
 var (
 	jumps = regexp.MustCompile(`(?i)^(j..|d?b(ra|sr|cc|cs|eq|ne|mi|pl|vc|vs|hi|ls|ge|gt|le|lt|f|t))(\.|$)`)
 	// place finds the address in an operand, but not a register or an immediate value.
-	place    = regexp.MustCompile(`(?:^|[(,])(\$[0-9A-Fa-f]+|[A-Za-z_]\w{2,})`)
+	place    = regexp.MustCompile(`(?:^|[(,])(\$[0-9A-Fa-f]+|[A-Za-z_]\w{2,}(?:\.\w{2,})?)`)
 	nonPlace = regexp.MustCompile(`(?i)^(ccr|usp)$`)
 )
 
@@ -125,7 +125,6 @@ func drawInstruction(row ui.Area, r desk.CodeRow, s *scene) {
 	if r.Bytes != "" && row.Columns() >= 32 {
 		row.Chars(9).Text(ui.Mix(ui.Surface, ui.Dim, .7), r.Bytes)
 	}
-	text := row.Chars(max(textColumns, len(r.Text)+3))
 	mnemonic, operand, _ := strings.Cut(r.Text, " ")
 	operand = strings.TrimSpace(operand)
 	ink, jump := ui.Blue, jumps.MatchString(mnemonic)
@@ -136,6 +135,7 @@ func drawInstruction(row ui.Area, r desk.CodeRow, s *scene) {
 	if r.Bytes == "" { // a 68000's are of many lengths
 		width = max(width, 8)
 	}
+	text := row.Chars(max(textColumns, width+len(operand)+2))
 	text.Chars(width).Text(ink, mnemonic)
 	ink = ui.Ink
 	if found := place.FindStringSubmatch(operand); found != nil && !nonPlace.MatchString(found[1]) {
@@ -153,7 +153,7 @@ func drawInstruction(row ui.Area, r desk.CodeRow, s *scene) {
 	// The source's own comment says more than its instruction again.
 	if _, comment := splitComment(r.Source, true); comment != "" {
 		row.Label(ui.Dim, comment)
-	} else if row.Columns() > len(r.Source) {
+	} else if !strings.HasSuffix(strings.ToLower(r.Source), strings.TrimSpace(mnemonic+" "+strings.ToLower(operand))) {
 		row.Label(ui.Dim, r.Source)
 	}
 }
