@@ -68,7 +68,7 @@ func (m *Machine) launch(ctx context.Context, g *game, chosen map[string]string)
 	}
 	if err == nil {
 		request, _ := json.Marshal(open) // it is all strings
-		if _, err = p.call(ctx, retrowire.Open, request); errors.Is(err, errCrashed) { // some abort for want of one
+		if _, err = p.call(ctx, retrowire.Open, request); errors.Is(err, errCrashed) {
 			err = fmt.Errorf("%w while loading: it may need a BIOS in %s, or the file may be damaged", err, open.SystemFolder)
 		}
 	}
