@@ -149,10 +149,10 @@ func (m *Machine) StopRecording(context.Context) error {
 
 // Waveforms implements [machines.Voices].
 func (m *Machine) Waveforms() []machines.Waveform {
-	own, t := m.board, m.past.Tail()
+	own, t := m.board, m.past.Shortest(m.board.Now()-scope.Span(m.board.clockRate()))
 	b := newBoard(own.fitting, own.firmware, own.reference)
 	b.Restore(t.From)
-	p := scope.New(int64(own.slotRate()), 16, b.slot(), own.slot(), func(chip *paula.Chip, slot int64) scope.Outputs {
+	p := scope.New(int64(own.slotRate()), 64, 2, b.slot(), own.slot(), func(chip *paula.Chip, slot int64) scope.Outputs {
 		chip.Sync(slot, nil)
 		return chip.Outputs()
 	})

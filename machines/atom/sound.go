@@ -93,8 +93,8 @@ type speakerProbe = scope.Probe[byte]
 
 // Waveforms implements [machines.Voices].
 func (m *Machine) Waveforms() []machines.Waveform {
-	t := m.past.Tail()
-	p := scope.New(clockRate, cellCycles, t.Cycle, m.board.Now(), func(port *byte, _ int64) scope.Outputs {
+	t := m.past.Shortest(m.board.Now() - scope.Span(clockRate))
+	p := scope.New(clockRate, cellCycles, 8, t.Cycle, m.board.Now(), func(port *byte, _ int64) scope.Outputs {
 		if *port&speakerLine == 0 {
 			return scope.Outputs{math.MinInt16}
 		}

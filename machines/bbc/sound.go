@@ -61,10 +61,10 @@ func (m *Machine) StopRecording(context.Context) error {
 
 // Waveforms implements [machines.Voices].
 func (m *Machine) Waveforms() []machines.Waveform {
-	own, t := m.board, m.past.Tail()
+	own, t := m.board, m.past.Shortest(m.board.Now()-scope.Span(clockRate))
 	b := newBoard(own.fitting, own.firmware, own.reference)
 	b.Restore(t.From)
-	p := scope.New(clockRate, 8, b.Now(), own.Now(), func(chip *sn76489.Chip, cycle int64) scope.Outputs {
+	p := scope.New(clockRate, 8, 8, b.Now(), own.Now(), func(chip *sn76489.Chip, cycle int64) scope.Outputs {
 		chip.Sync(cycle, nil)
 		return chip.Outputs()
 	})

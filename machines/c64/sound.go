@@ -99,8 +99,9 @@ type sidProbe = scope.Probe[sid.Chip]
 
 // Waveforms implements [machines.Voices]. The fourth is the master volume.
 func (m *Machine) Waveforms() []machines.Waveform {
-	t, rate := m.past.Tail(), m.board.clockRate
-	p := scope.New(int64(rate), 4, t.Cycle, m.board.Now(), func(chip *sid.Chip, cycle int64) scope.Outputs {
+	rate, now := m.board.clockRate, m.board.Now()
+	t := m.past.Shortest(now - scope.Span(int64(rate)))
+	p := scope.New(int64(rate), 16, 2, t.Cycle, now, func(chip *sid.Chip, cycle int64) scope.Outputs {
 		chip.Sync(cycle, nil)
 		return chip.Outputs()
 	})

@@ -101,6 +101,14 @@ func (l *Log[B, C, I]) Tail() Tail[B, C, I] {
 	return Tail[B, C, I]{l.checkpoints[l.older], l.cycles[l.older], l.since}
 }
 
+// Shortest is Tail, or the way from the newer checkpoint if that is no later than a cycle.
+func (l *Log[B, C, I]) Shortest(cycle int64) Tail[B, C, I] {
+	if newer := l.older ^ 1; l.cycles[newer] <= cycle {
+		return Tail[B, C, I]{l.checkpoints[newer], l.cycles[newer], l.since[l.newerAt:]}
+	}
+	return l.Tail()
+}
+
 // Share is Tail for a snapshot to keep.
 func (l *Log[B, C, I]) Share() Tail[B, C, I] {
 	l.owned[l.older] = false

@@ -7,11 +7,8 @@ import (
 	"github.com/vblank-emu/vblank/machines"
 )
 
-const (
-	tracesASecond = 25
-	// A sample is the mean of several readings, so that tones above hearing show as their level.
-	readings = 8
-)
+// Span is how many cycles a trace lasts: 40 ms.
+func Span(clockRate int64) int64 { return clockRate / 25 }
 
 // Outputs has a level for each voice.
 type Outputs = [4]int16
@@ -24,6 +21,7 @@ type Probe[C any] struct {
 	chip       C
 	read       func(chip *C, cycle int64) Outputs
 	next, step int64
+	readings   int
 	rate       int
 	count      int
 	sums       [len(Outputs{})]int
@@ -31,11 +29,12 @@ type Probe[C any] struct {
 }
 
 // New returns a probe for the time up to now, or on from the earliest cycle that can be run
-// again. Every step cycles, read runs the chip to a cycle and returns its outputs.
-func New[C any](clockRate, step, earliest, now int64, read func(chip *C, cycle int64) Outputs) *Probe[C] {
-	span := clockRate / tracesASecond
+// again. Every step cycles, read runs the chip to a cycle and returns its outputs. A sample
+// is the mean of several readings, so that a tone above hearing shows as its level.
+func New[C any](clockRate, step, readings, earliest, now int64, read func(chip *C, cycle int64) Outputs) *Probe[C] {
+	span := Span(clockRate)
 	from := max(earliest, now-span)
-	return &Probe[C]{From: from, To: from + span, read: read, next: from, step: step, rate: int(clockRate / (step * readings))}
+	return &Probe[C]{From: from, To: from + span, read: read, next: from, step: step, readings: int(readings), rate: int(clockRate / (step * readings))}
 }
 
 // Became says that the chip was changed in a cycle.
@@ -59,9 +58,9 @@ func (p *Probe[C]) run(until int64) {
 		for i, level := range p.read(&p.chip, p.next) {
 			p.sums[i] += int(level)
 		}
-		if p.count++; p.count%readings == 0 {
+		if p.count++; p.count%p.readings == 0 {
 			for i, sum := range p.sums {
-				p.samples[i], p.sums[i] = append(p.samples[i], int16(sum/readings)), 0
+				p.samples[i], p.sums[i] = append(p.samples[i], int16(sum/p.readings)), 0
 			}
 		}
 	}
