@@ -69,7 +69,7 @@ func floorOf(pkg string) int {
 // check says what is wrong with pkg importing imported, if anything.
 func check(pkg, imported string) error {
 	target, ours := strings.CutPrefix(imported, module)
-	if target == "internal/reference" && within(pkg, "cmd", "mcpserver") == "" {
+	if target == "internal/reference" && within(pkg, "cmd", "mcpserver", "internal/desk") == "" {
 		return fmt.Errorf("imports %s, and so net/http", target)
 	}
 	if !ours {
