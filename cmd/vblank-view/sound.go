@@ -1,0 +1,42 @@
+package main
+
+import (
+	"context"
+	"io"
+	"time"
+
+	"github.com/ebitengine/oto/v3"
+
+	"github.com/vblank-emu/vblank/internal/desk"
+)
+
+// deviceBuffer is the length of the device's queue, and of the player's before it.
+const deviceBuffer = 25 * time.Millisecond
+
+// play plays sound until ctx ends or the device fails. Ebiten's own audio would end the
+// window with it.
+func play(ctx context.Context, sound io.Reader) error {
+	device, ready, err := oto.NewContext(&oto.NewContextOptions{
+		SampleRate: desk.SoundRate, ChannelCount: 2, Format: oto.FormatSignedInt16LE,
+		BufferSize: deviceBuffer, ApplicationName: "vblank",
+	})
+	if err != nil {
+		return err
+	}
+	<-ready
+	if err := device.Err(); err != nil {
+		return err
+	}
+	player := device.NewPlayer(sound)
+	defer player.Pause()
+	player.SetBufferSize(4 * int(desk.SoundRate*deviceBuffer/time.Second))
+	player.Play()
+	for device.Err() == nil {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(time.Second):
+		}
+	}
+	return device.Err()
+}
