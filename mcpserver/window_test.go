@@ -247,12 +247,12 @@ func TestWindowTakesTheControls(t *testing.T) {
 	equal(t, "the machine in view while it is held", p.do().Status.ID, "m1")
 
 	p.until("the key down", func(desk.View) bool { return strings.Contains(m.do("input", args{"op": "held"}).json, `"A"`) })
-	p.do(desk.Step{Mode: "into"}, desk.Step{Mode: "into"}, desk.Run{On: true}, desk.Take{})
+	p.do(desk.Step{Mode: "into"}, desk.Step{Mode: "into"}, desk.Scroll{Code: 1}, desk.Poke{Address: 0xC000}, desk.Run{On: true}, desk.Take{})
 	got := c.call("batch", args{"calls": []args{
 		{"tool": "input", "arguments": m.with(args{"op": "held"})},
 		{"tool": "run_freely", "arguments": m.with(args{"op": "status"})},
 	}})
-	got.tells(t, "handed them back", "it is paused", "stepped (2 times)")
+	got.tells(t, "handed them back", "it is paused", "stepped (2 times), wrote to $C000, ran it.")
 	if strings.Contains(got.json, `"A"`) || got.Results[1].Reason != "paused" {
 		t.Errorf("it was handed back as %s", got.json)
 	}

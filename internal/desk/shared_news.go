@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -43,8 +41,6 @@ func (c noted) do(ctx context.Context, s *seat) error {
 	return err
 }
 
-var wordStart = regexp.MustCompile(`\B[A-Z]`)
-
 // inWords is empty for what is not worth telling. What was typed is left for the screen to say.
 func inWords(c Command) string {
 	when := func(worth bool, words string) string {
@@ -54,8 +50,6 @@ func inWords(c Command) string {
 		return ""
 	}
 	switch c := c.(type) {
-	case Take, ReleaseAll, Save, Warp:
-		return ""
 	case Key:
 		return when(c.Down, "pressed a key")
 	case Type:
@@ -80,9 +74,20 @@ func inWords(c Command) string {
 		return "loaded a saved state"
 	case Open:
 		return "opened " + when(c.Path == "", "a file") + when(c.Path != "", shorten(filepath.Base(c.Path)))
+	case Break:
+		return "set a breakpoint"
+	case Unbreak:
+		return fmt.Sprintf("cleared breakpoint %d", c.ID)
+	case Enable:
+		return fmt.Sprintf("turned breakpoint %d %s", c.ID, when(c.On, "on")+when(!c.On, "off"))
+	case Poke:
+		return fmt.Sprintf("wrote to $%04X", c.Address) + when(c.Space != "", " in "+shorten(c.Space))
+	case SetRegister:
+		return "set register " + shorten(c.Name)
+	case Address:
+		return "chose to debug processor " + shorten(c.Processor)
 	}
-	// A panel's command is named for what it does.
-	return strings.ToLower(wordStart.ReplaceAllString(reflect.TypeOf(c).Name(), " $0"))
+	return ""
 }
 
 func tally(deeds []deed, more ...deed) []deed {
