@@ -17,6 +17,8 @@ const lookPeriod = time.Second / 12
 type courier struct {
 	link  desk.Link
 	sound playout.Queue
+	// news has a token while there are views to take.
+	news chan struct{}
 
 	mu      sync.Mutex
 	waiting []desk.Request // commands, for each machine in turn
@@ -25,6 +27,8 @@ type courier struct {
 	views   []desk.View
 	err     error
 }
+
+func newCourier(link desk.Link) *courier { return &courier{link: link, news: make(chan struct{}, 1)} }
 
 // send queues commands for a machine.
 func (c *courier) send(machine string, commands ...desk.Command) {
@@ -52,6 +56,10 @@ func (c *courier) ask(r desk.Request, hurry bool) {
 func (c *courier) take() (views []desk.View, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	select {
+	case <-c.news:
+	default:
+	}
 	views, c.views = c.views, nil
 	return views, c.err
 }
@@ -66,6 +74,10 @@ func (c *courier) exchange(ctx context.Context) error {
 	c.sound.Add(v.Sound)
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	select {
+	case c.news <- struct{}{}:
+	default:
+	}
 	if c.err = err; err != nil {
 		return err
 	}

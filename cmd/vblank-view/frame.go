@@ -80,8 +80,7 @@ func (f *frame) follow(s *panels.Settings, picture *desk.Picture, title string) 
 	}
 	f.settings = *s
 	if s.Panels != was.Panels && !s.FullScreen && image.Pt(ebiten.WindowSize()) == f.suited {
-		f.suited = f.suit(picture)
-		ebiten.SetWindowSize(f.suited.X, f.suited.Y)
+		f.resize(f.suit(picture))
 	}
 	switch {
 	case s.Grabbed == was.Grabbed:
@@ -94,6 +93,18 @@ func (f *frame) follow(s *panels.Settings, picture *desk.Picture, title string) 
 		f.title = title
 		ebiten.SetWindowTitle(title)
 	}
+}
+
+// resize keeps the window on its monitor.
+func (f *frame) resize(size image.Point) {
+	f.suited = size
+	if m := ebiten.Monitor(); m != nil {
+		at, room := image.Pt(ebiten.WindowPosition()), image.Pt(m.Size()).Sub(size)
+		if at.X > room.X || at.Y > room.Y {
+			ebiten.SetWindowPosition(max(room.X/2, 0), max(room.Y/2, 0))
+		}
+	}
+	ebiten.SetWindowSize(size.X, size.Y)
 }
 
 // title is such as "game.d64 - c64 (paused) - vblank".

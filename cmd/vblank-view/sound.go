@@ -16,15 +16,8 @@ const deviceBuffer = 25 * time.Millisecond
 // play plays sound until ctx ends or the device fails. Ebiten's own audio would end the
 // window with it.
 func play(ctx context.Context, sound io.Reader) error {
-	device, ready, err := oto.NewContext(&oto.NewContextOptions{
-		SampleRate: desk.SoundRate, ChannelCount: 2, Format: oto.FormatSignedInt16LE,
-		BufferSize: deviceBuffer, ApplicationName: "vblank",
-	})
+	device, err := openDevice()
 	if err != nil {
-		return err
-	}
-	<-ready
-	if err := device.Err(); err != nil {
 		return err
 	}
 	player := device.NewPlayer(sound)
@@ -39,4 +32,17 @@ func play(ctx context.Context, sound io.Reader) error {
 		}
 	}
 	return device.Err()
+}
+
+func openDevice() (*oto.Context, error) {
+	defer hush()()
+	device, ready, err := oto.NewContext(&oto.NewContextOptions{
+		SampleRate: desk.SoundRate, ChannelCount: 2, Format: oto.FormatSignedInt16LE,
+		BufferSize: deviceBuffer, ApplicationName: "vblank",
+	})
+	if err != nil {
+		return nil, err
+	}
+	<-ready
+	return device, device.Err()
 }

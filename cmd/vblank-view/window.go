@@ -28,7 +28,7 @@ type window struct {
 	ctx     context.Context
 	flags   *flags
 	stderr  io.Writer
-	courier courier
+	courier *courier
 	screen  panels.Screen
 	painter painter
 	frame   frame
@@ -41,10 +41,10 @@ type window struct {
 	picture *desk.Picture
 	wish    *desk.Wish
 
-	size    image.Point // in the display's own pixels
-	density float64
-	drawnAt time.Time
-	stale   bool // the canvas is to be drawn again at once
+	size               image.Point // in the display's own pixels
+	density            float64
+	updatedAt, drawnAt time.Time
+	stale              bool // the canvas is to be drawn again at once
 
 	started, listening, silent bool
 	pasted                     string // for the screen
@@ -68,7 +68,7 @@ func show(ctx context.Context, link desk.Link, f *flags, stderr io.Writer) error
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	w := &window{ctx: ctx, flags: f, stderr: stderr, errands: make(chan func(), 16)}
-	w.courier.link, w.screen.Settings = link, f.settings
+	w.courier, w.screen.Settings = newCourier(link), f.settings
 	if err := w.courier.exchange(ctx); err != nil { // the picture's size decides the window's
 		return failure{err}
 	}
@@ -123,15 +123,20 @@ func (w *window) Update() (err error) {
 			w.send(desk.Run{On: true})
 		}
 	}
-	if err := w.receive(); err != nil {
-		return err
-	}
 	for len(w.errands) > 0 {
 		(<-w.errands)()
 	}
 	now, settings := time.Now(), w.screen.Settings
 	in := w.work(now)
 	acted := in.Pressed || in.Released || in.RightPressed || in.Wheel != 0 || in.Text != "" || len(in.Keys) > 0 || w.screen.Settings != settings
+	if !acted {
+		w.pace()
+	}
+	if err := w.receive(); err != nil {
+		return err
+	}
+	now = time.Now()
+	w.updatedAt = now
 	period := lookPeriod
 	switch {
 	case in.Mouse != w.devices.drawnMouse:
@@ -151,6 +156,16 @@ func (w *window) Update() (err error) {
 	w.frame.follow(&w.screen.Settings, w.picture, title(w.status))
 	w.report(now)
 	return nil
+}
+
+// pace shows a frame for each view. Ebiten would repeat frames as fast as it could where
+// nothing holds it to a display's refresh, and in software that starves the machine.
+func (w *window) pace() {
+	const slowest = time.Second / 40
+	select {
+	case <-w.courier.news:
+	case <-time.After(time.Until(w.updatedAt.Add(slowest))):
+	}
 }
 
 func (w *window) send(commands ...desk.Command) {
@@ -216,8 +231,7 @@ func (w *window) listen() {
 		err := play(w.ctx, &w.courier.sound)
 		return func() {
 			if w.silent = true; err != nil {
-				cause, _, _ := strings.Cut(err.Error(), "\n")
-				fmt.Fprintf(w.stderr, "vblank-view: there is no sound device, so it plays silently (%s)\n", cause)
+				fmt.Fprintln(w.stderr, "vblank-view: there is no sound device, so it plays silently")
 				w.tell("There is no sound device, so it plays silently")
 			}
 		}

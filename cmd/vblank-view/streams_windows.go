@@ -8,3 +8,8 @@ func takeStdout() *os.File {
 	os.Stdout = os.Stderr
 	return link
 }
+
+var messages = os.Stderr
+
+// hush has nothing to do, as no sound library here prints.
+func hush() (undo func()) { return func() {} }
