@@ -115,8 +115,8 @@ func (s *Screen) drawDebugger(a ui.Area, b *bench) {
 func (s *Screen) drawSide(a ui.Area, b *bench) {
 	registers, stack := a, a
 	if s.has(&b.registers) && s.has(&b.stack, &b.breakpoints) {
-		rows := 4 + (len(s.scene.Registers)+1)/2
-		registers = s.divide(&a, "registers", down, &s.splits.registers, min(rows*s.Cell.Y+s.Px(8), a.Rect.Dy()*3/5))
+		rows := 3 + (len(s.scene.Registers)+1)/2 // with the title and the flags
+		registers = s.divide(&a, "registers", down, &s.splits.registers, min(rows*s.Cell.Y+s.Px(4), a.Rect.Dy()*3/5))
 	}
 	if stack = a; s.has(&b.stack) && s.has(&b.breakpoints) {
 		stack = s.divide(&a, "stack", down, &s.splits.stack, a.Rect.Dy()*9/20)
@@ -194,5 +194,6 @@ func (s *Screen) drawGroup(a ui.Area, g *group) {
 		front = head.Tabs(front, titles...)
 	}
 	g.front = panels[front]
+	s.Marks[g.front.title()+" panel"] = a.Rect
 	g.front.draw(a.Inset(6, 3), &s.scene)
 }
