@@ -95,7 +95,8 @@ func (writeOnly) Open(string) (io.ReadCloser, error) { return nil, errors.New("o
 func TestAConfigGivesTheGuestNoMoreThanItsWriterHas(t *testing.T) {
 	s := newShelf(t)
 	s.files = writeOnly{}
-	s.gives("config_edit", `{"name":"games","set":{"filesystem2":"rw,DH0:All:/,0"}}`, "error", "filesystem2")
+	s.gives("config_edit", `{"name":"games","set":{"floppy0":"/elsewhere/a.adf"}}`, "error", "floppy0")
+	s.gives("config_edit", `{"name":"games","set":{"filesystem2":"rw,DH0:Work:work,0"}}`, "error", "opens this computer")
 	s.gives("config_edit", `{"name":"games","set":{"native_code":true}}`, "error", "opens this computer")
 	own := strings.ReplaceAll(filepath.Join(s.home, "LHA", "Turrican.lha"), `\`, `\\`)
 	s.gives("config_edit", `{"name":"games","set":{"whdload_filename":"`+own+`"}}`, `"path"`)

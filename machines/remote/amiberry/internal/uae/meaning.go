@@ -68,10 +68,13 @@ var (
 	volume = regexp.MustCompile(`^[^:/\\]{2,}:([^:/\\]{2,}:|:)?`)
 )
 
-// ReachesHost reports whether a setting opens more of the host to a guest than files.
+// ReachesHost reports whether a setting opens more of the host to a guest than single files.
+// A mounted folder does: the guest may read and write its hidden files too.
 func (s Setting) ReachesHost() bool {
 	off := slices.Contains([]string{"", "false", "no", "f", "n", "0", "none"}, strings.ToLower(s.Value))
-	return !off && hostKey.MatchString(strings.ToLower(s.Key))
+	key := strings.ToLower(s.Key)
+	folder := strings.HasPrefix(key, "filesystem") && strings.Contains(s.Value, ",") || strings.HasPrefix(key, "uaehf") && strings.HasPrefix(strings.ToLower(s.Value), "dir")
+	return folder || !off && hostKey.MatchString(key)
 }
 
 // Paths returns whatever in a setting leads to a place on the host, other than a bare name,
