@@ -54,8 +54,8 @@ func (f *frame) suit(picture *desk.Picture) image.Point {
 		width, height = 800*unit, 580*unit
 		if picture != nil && picture.Size.Y > 0 {
 			lines := float64(picture.Size.Y)
-			zoom := max(math.Round(usualHeight*unit*density/lines), 1) / density
-			width, height = max(float64(picture.Size.X)*cmp.Or(picture.Aspect, 1)*zoom, 640*unit), lines*zoom
+			zoom := max(math.Round(usualHeight*unit*density/lines), 1)
+			width, height = max(math.Round(float64(picture.Size.X)*cmp.Or(picture.Aspect, 1)*zoom)/density, 640*unit), lines*zoom/density
 		}
 		if height += panels.BarsHeight * unit; f.flags.linked {
 			height += 30 * unit // the machines' tabs

@@ -9,17 +9,10 @@ import (
 	"github.com/vblank-emu/vblank/internal/desk"
 )
 
-// copying is the least that a shader can do, which counts where the CPU runs it.
-const copying = `//kage:unit pixels
-package main
-
-func Fragment(_ vec4, at vec2) vec4 { return imageSrc0UnsafeAt(at) }
-`
-
 // A painter puts the picture and the canvas on the screen. Each pixel is drawn once, and
 // blended only where the canvas has something over the picture.
 type painter struct {
-	shader *ebiten.Shader
+	shaders shaders
 
 	picture *ebiten.Image
 	place   image.Rectangle
@@ -135,27 +128,24 @@ func (p *painter) paint(screen ebiten.FinalScreen) {
 	p.copy(screen, ebiten.BlendCopy,
 		image.Rect(0, 0, all.Max.X, hole.Min.Y), image.Rect(0, hole.Max.Y, all.Max.X, all.Max.Y),
 		image.Rect(0, hole.Min.Y, hole.Min.X, hole.Max.Y), image.Rect(hole.Max.X, hole.Min.Y, all.Max.X, hole.Max.Y))
-	// This filter mixes only the screen's pixels that lie across an edge of the machine's.
-	size, options := p.picture.Bounds().Size(), ebiten.DrawImageOptions{Blend: ebiten.BlendCopy, Filter: ebiten.FilterPixelated, DisableMipmaps: true}
-	options.GeoM.Scale(float64(hole.Dx())/float64(size.X), float64(hole.Dy())/float64(size.Y))
-	options.GeoM.Translate(float64(hole.Min.X), float64(hole.Min.Y))
-	screen.DrawImage(p.picture, &options)
+	if size := p.picture.Bounds().Size(); hole.Dy()%size.Y == 0 {
+		var m mesh
+		m.add(hole, p.picture.Bounds())
+		m.draw(screen, p.picture, p.shaders.widening, ebiten.BlendCopy)
+	} else {
+		options := ebiten.DrawImageOptions{Blend: ebiten.BlendCopy, Filter: ebiten.FilterPixelated, DisableMipmaps: true}
+		options.GeoM.Scale(float64(hole.Dx())/float64(size.X), float64(hole.Dy())/float64(size.Y))
+		options.GeoM.Translate(float64(hole.Min.X), float64(hole.Min.Y))
+		screen.DrawImage(p.picture, &options)
+	}
 	p.copy(screen, ebiten.BlendSourceOver, p.over...)
 }
 
 // copy draws parts of the canvas in their places.
 func (p *painter) copy(screen ebiten.FinalScreen, blend ebiten.Blend, parts ...image.Rectangle) {
-	var corners []ebiten.Vertex
-	var indices []uint16
+	var m mesh
 	for _, r := range parts {
-		n := uint16(len(corners))
-		indices = append(indices, n, n+1, n+2, n+1, n+2, n+3)
-		for _, at := range []image.Point{r.Min, {r.Max.X, r.Min.Y}, {r.Min.X, r.Max.Y}, r.Max} {
-			x, y := float32(at.X), float32(at.Y)
-			corners = append(corners, ebiten.Vertex{DstX: x, DstY: y, SrcX: x, SrcY: y})
-		}
+		m.add(r, r)
 	}
-	if len(parts) > 0 {
-		screen.DrawTrianglesShader(corners, indices, p.shader, &ebiten.DrawTrianglesShaderOptions{Blend: blend, Images: [4]*ebiten.Image{p.canvas}})
-	}
+	m.draw(screen, p.canvas, p.shaders.copying, blend)
 }

@@ -116,7 +116,7 @@ func (w *window) Update() (err error) {
 		return ebiten.Termination
 	}
 	if !w.started {
-		if w.painter.shader, err = ebiten.NewShader([]byte(copying)); err != nil {
+		if w.painter.shaders, err = newShaders(); err != nil {
 			return err
 		}
 		if w.started = true; !w.flags.paused && !w.flags.linked {
