@@ -14,13 +14,19 @@ type Illustrator interface {
 
 // A Sheet is a grid of like things: sprites, characters, the words of a bitplane.
 type Sheet struct {
-	Name           string
-	Cell           image.Point // in pixels
+	Name string
+	Cell image.Point // in pixels
+	// Aspect is a pixel's width over its height. Zero means 1.
+	Aspect float64
+	// Columns is zero unless the cells join up into one picture.
 	Columns, Cells int
-	Palette        color.Palette
-	// Address is where a cell's data begin, and Pixel is an index into Palette.
+	// Address, if set, is where in Space a cell's data begin.
+	Space   string
 	Address func(cell int) uint32
-	Pixel   func(cell, x, y int) uint8
+	// Pixel is opaque, or else zero where nothing is shown.
+	Pixel func(cell, x, y int) color.RGBA
+	// Label, if set, says what a cell is.
+	Label func(cell int) string
 }
 
 // A CopperHost is a machine with a copper, whose code is in the space "copper".

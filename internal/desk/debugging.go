@@ -5,12 +5,14 @@ import (
 	"context"
 	"encoding/gob"
 	"fmt"
+	"strconv"
+	"strings"
 
 	"github.com/vblank-emu/vblank/machines"
 	"github.com/vblank-emu/vblank/machines/session"
 )
 
-// The commands that choose what the debugger's panels show. At is an expression.
+// The commands that choose what the debugger's panels show. At is an expression, or bare hex.
 type (
 	// ShowCode goes to an address.
 	ShowCode struct{ At string }
@@ -54,9 +56,21 @@ func init() {
 	}
 }
 
+// asTyped takes a bare number to be in hex, as the panels show it, unless it is a name.
+func asTyped(ctx context.Context, m *session.Session, at string) string {
+	at = strings.TrimSpace(at)
+	if _, err := strconv.ParseUint(at, 16, 32); err != nil {
+		return at
+	}
+	if _, err := m.Address(ctx, at); err == nil && at[0] > '9' {
+		return at
+	}
+	return "$" + at
+}
+
 func (s *seat) evaluate(ctx context.Context, expression string) (address uint32, err error) {
 	err = s.glance(ctx, func(m *session.Session, _ session.Stop) error {
-		address, err = m.Address(ctx, expression)
+		address, err = m.Address(ctx, asTyped(ctx, m, expression))
 		return err
 	})
 	return address, err
@@ -108,6 +122,7 @@ func (c WhoWrote) do(ctx context.Context, s *seat) error {
 
 func (c Break) do(ctx context.Context, s *seat) error {
 	err := s.change(ctx, func(m *session.Session) error {
+		c.At = asTyped(ctx, m, c.At)
 		// By its label it keeps its place when the source is saved again.
 		if symbol := m.Place(c.Address).Symbol; c.At == "" && c.Type == machines.Execute && symbol != "" {
 			if address, err := m.Address(ctx, symbol); err == nil && address == c.Address {

@@ -87,6 +87,8 @@ type Status struct {
 	// the time line is being dragged.
 	Oldest, Now, Latest machines.Time
 	Beam                *machines.Beam
+	// HasSheets and HasCopper say that it is a [machines.Illustrator] and a [machines.CopperHost].
+	HasSheets, HasCopper bool
 
 	// Shared says that the machine is a server's, and Taken that the person has its controls.
 	// A machine that is not shared is always taken. Busy says that an agent's call has it now.
@@ -121,6 +123,9 @@ type Call struct {
 
 // Panels has what was wished for. What a machine cannot show is left empty.
 type Panels struct {
+	// Seen is the machine's time at the look, which a later status may have left behind.
+	Seen machines.Time
+
 	Registers   machines.Registers
 	Stack       []session.StackFrame
 	Breakpoints []session.Breakpoint

@@ -11,10 +11,12 @@ import (
 
 // Events are those of a frame.
 type Events struct {
-	Frame   int64
-	Layout  machines.Layout
-	Size    image.Point // of the picture
-	List    []session.Event
+	Frame  int64
+	Layout machines.Layout
+	Size   image.Point // of the picture
+	List   []session.Event
+	// Counts has how many there were of each kind. List has only the first few thousand of each.
+	Counts  map[session.EventKind]int
 	Problem string // why there are none
 }
 
@@ -37,7 +39,12 @@ func (l *eventsLooker) look(ctx context.Context, s *session.Session) *Events {
 	if err != nil {
 		l.last = &Events{Problem: err.Error()}
 	} else {
-		l.last = &Events{Frame: t.Frame.Number, Layout: t.Layout, Size: t.Frame.Bounds().Size(), List: t.Events[:min(len(t.Events), mostEvents)]}
+		l.last = &Events{Frame: t.Frame.Number, Layout: t.Layout, Size: t.Frame.Bounds().Size(), Counts: map[session.EventKind]int{}}
+		for _, e := range t.Events {
+			if l.last.Counts[e.Kind]++; l.last.Counts[e.Kind] <= mostEvents {
+				l.last.List = append(l.last.List, e)
+			}
+		}
 	}
 	if ctx.Err() == nil {
 		l.at = now

@@ -1,25 +1,35 @@
 package desk
 
 import (
+	"cmp"
 	"context"
 	"image"
-	"image/color"
 
 	"github.com/vblank-emu/vblank/machines"
 	"github.com/vblank-emu/vblank/machines/session"
 )
 
 // A GraphicsWish names a sheet. The first stands in for one that is not there.
-type GraphicsWish struct{ Sheet string }
+type GraphicsWish struct {
+	Sheet string
+	// Pointed is the cell under the mouse.
+	Pointed int
+}
 
 // Graphics is one of a machine's sheets, and the names of all.
 type Graphics struct {
-	Names     []string
-	Chosen    int
-	Cell      image.Point
-	Columns   int
-	Addresses []uint32 // of each cell
-	Picture   Picture
+	Names  []string
+	Chosen int
+	// These are as in [machines.Sheet].
+	Cell           image.Point
+	Columns, Cells int
+	Space          string
+	Addresses      []uint32 // of each cell, or of none
+	// Picture is in RGBA. Cells that do not join up are in one column.
+	Picture Picture
+	// Label describes the cell that was Pointed.
+	Pointed int
+	Label   string
 }
 
 type graphicsLooker struct{}
@@ -41,22 +51,25 @@ func (*graphicsLooker) look(ctx context.Context, s *session.Session, w GraphicsW
 		return g
 	}
 	sheet, p := sheets[g.Chosen], &g.Picture
-	g.Cell, g.Columns = sheet.Cell, sheet.Columns
-	cells := min(sheet.Cells, mostPixels/(g.Cell.X*g.Cell.Y))
-	p.Size = image.Pt(g.Columns*g.Cell.X, (cells+g.Columns-1)/g.Columns*g.Cell.Y)
-	p.Pix = make([]byte, p.Size.X*p.Size.Y)
-	for _, c := range sheet.Palette {
-		c := color.RGBAModel.Convert(c).(color.RGBA)
-		p.Palette = append(p.Palette, [4]byte{c.R, c.G, c.B, c.A})
+	g.Cell, g.Columns, g.Space = sheet.Cell, sheet.Columns, sheet.Space
+	g.Cells = min(sheet.Cells, mostPixels/(g.Cell.X*g.Cell.Y))
+	if sheet.Label != nil && 0 <= w.Pointed && w.Pointed < g.Cells {
+		g.Pointed, g.Label = w.Pointed, sheet.Label(w.Pointed)
 	}
-	for n := range cells {
-		g.Addresses = append(g.Addresses, sheet.Address(n))
+	columns := max(g.Columns, 1)
+	p.Size, p.Aspect = image.Pt(columns*g.Cell.X, (g.Cells+columns-1)/columns*g.Cell.Y), cmp.Or(sheet.Aspect, 1)
+	picture := image.NewRGBA(image.Rectangle{Max: p.Size})
+	for n := range g.Cells {
+		if sheet.Address != nil {
+			g.Addresses = append(g.Addresses, sheet.Address(n))
+		}
+		left, top := n%columns*g.Cell.X, n/columns*g.Cell.Y
 		for y := range g.Cell.Y {
-			row := p.Pix[(n/g.Columns*g.Cell.Y+y)*p.Size.X+n%g.Columns*g.Cell.X:]
 			for x := range g.Cell.X {
-				row[x] = sheet.Pixel(n, x, y)
+				picture.SetRGBA(left+x, top+y, sheet.Pixel(n, x, y))
 			}
 		}
 	}
+	p.Pix = picture.Pix
 	return g
 }

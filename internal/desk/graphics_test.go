@@ -3,7 +3,6 @@ package desk
 import (
 	"errors"
 	"image"
-	"slices"
 	"testing"
 
 	"github.com/vblank-emu/vblank/machines/catalog"
@@ -27,9 +26,9 @@ func TestVideoLooksLeaveTheMachineAlone(t *testing.T) {
 			t.Errorf("%s has no sheets", model)
 		}
 		for _, name := range names {
-			p := l.graphics.look(t.Context(), s, GraphicsWish{name}).Picture
-			if len(p.Pix) == 0 || int(slices.Max(p.Pix)) >= len(p.Palette) {
-				t.Errorf("%s: %s is empty or outside its palette", model, name)
+			p := l.graphics.look(t.Context(), s, GraphicsWish{Sheet: name}).Picture
+			if len(p.Pix) == 0 || len(p.Pix) != 4*p.Size.X*p.Size.Y {
+				t.Errorf("%s: %s is empty or of the wrong size", model, name)
 			}
 		}
 		l.copper.look(t.Context(), s, CopperWish{})
@@ -61,8 +60,8 @@ func TestBitplanesFollowTheCopper(t *testing.T) {
 		t.Fatal(err)
 	}
 	var l lookers
-	g := l.graphics.look(ctx, s, GraphicsWish{"Plane 1"})
-	if p := g.Picture; p.Size != image.Pt(320, 256) || g.Addresses[20] != 0x20050 || p.Pix[320] != 1 || p.Pix[321] != 0 {
+	g := l.graphics.look(ctx, s, GraphicsWish{Sheet: "Plane 1"})
+	if p := g.Picture; p.Size != image.Pt(320, 256) || g.Addresses[20] != 0x20050 || p.Pix[4*320] != 0xFF || p.Pix[4*321] != 0 {
 		t.Errorf("a plane of %v has the wrong size or second row", p.Size)
 	}
 	if c := l.copper.look(ctx, s, CopperWish{}); len(c.Lines) != 10 || !c.Lines[8].SetsColor {

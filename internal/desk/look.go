@@ -20,7 +20,7 @@ type lookers struct {
 
 // look needs the session's turn. What a machine cannot show is left empty, so errors are dropped.
 func (l *lookers) look(ctx context.Context, s *session.Session, w Wish) *Panels {
-	p := new(Panels)
+	p := &Panels{Seen: s.Now()}
 	if w.Registers {
 		p.Registers = registers(ctx, s)
 	}

@@ -70,6 +70,8 @@ func (s *seat) describe(m *session.Session, stop session.Stop) *session.Session 
 	if keyboard, ok := m.Machine().(machines.Keyboard); ok && st.Info.Can(machines.CanKeyboard) {
 		st.Keys = keyboard.Keys()
 	}
+	_, st.HasSheets = m.Machine().(machines.Illustrator)
+	_, st.HasCopper = m.Machine().(machines.CopperHost)
 	st.Reason, st.Why = stop.Reason, why(stop)
 	st.Oldest, _ = m.History()
 	st.Now, st.Latest = m.Now(), m.Now()

@@ -27,7 +27,7 @@ func (p *breakpointsPanel) draw(a ui.Area, s *scene) {
 	if bar.Button(string(accesses[p.access]), "What a new breakpoint stops at: execute, write or read") {
 		p.access = (p.access + 1) % len(accesses)
 	}
-	if bar.Field("Add a breakpoint", "An address, and perhaps a condition: loop if x == 3", &p.text) && p.text != "" {
+	if bar.Field("Add a breakpoint", "An address in hex or a label, and perhaps a condition: loop if x == 3", &p.text) && p.text != "" {
 		at, condition, _ := strings.Cut(p.text, " if ")
 		s.send(desk.Break{Breakpoint: session.Breakpoint{Type: accesses[p.access], At: at, Condition: condition}})
 		p.text = ""
@@ -66,13 +66,16 @@ func drawBreakpoint(row ui.Area, b session.Breakpoint, s *scene) {
 		where = hexOf(b.Address)
 	}
 	clicked := row.Clicked(fmt.Sprint("breakpoint ", b.ID), fmt.Sprintf("On %s of %s%s. Hits: %d", b.Type, hexOf(b.Address), more, b.Hits))
+	if b.Space != "" {
+		more = " in " + b.Space + more
+	}
 	if b.Type != machines.Execute {
 		more = " " + string(b.Type) + more
 	}
 	if clicked && b.Type == machines.Execute {
 		s.showCode = &b.Address
 	} else if clicked {
-		s.showMemory = &b.Address
+		s.showIn(b.Space, b.Address)
 	}
 	row.Write(ui.Fixed, ink, where)
 	row.Label(ui.Dim, more)

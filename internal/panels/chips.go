@@ -23,8 +23,8 @@ func (p *chipsPanel) draw(a ui.Area, s *scene) {
 	if len(s.Chips) == 0 {
 		return
 	}
-	if p.now == nil || s.Now != p.at {
-		p.at, p.before, p.now = s.Now, p.now, map[[2]string]string{}
+	if p.now == nil || s.Seen != p.at {
+		p.at, p.before, p.now = s.Seen, p.now, map[[2]string]string{}
 	}
 	var names []string
 	for _, chip := range s.Chips {
@@ -33,7 +33,9 @@ func (p *chipsPanel) draw(a ui.Area, s *scene) {
 			p.now[[2]string{chip.Name, f.Name}] = f.Value
 		}
 	}
-	p.chosen = wrappedChoice(&a, min(p.chosen, len(names)-1), names)
+	if chosen := wrappedChoice(&a, min(p.chosen, len(names)-1), names); chosen != p.chosen {
+		p.chosen, p.first = chosen, 0
+	}
 	type line struct {
 		name, text string
 		changed    bool

@@ -72,7 +72,7 @@ func (p *codePanel) drawBar(bar ui.Area, s *scene) {
 	if c := s.Code; c != nil && len(c.Processors) > 1 && bar.Button(c.Addressed, "Debug the other processor") {
 		s.send(desk.Address{Processor: c.Processors[(slices.Index(c.Processors, c.Addressed)+1)%len(c.Processors)]})
 	}
-	if bar.CutLeft(min(bar.Rect.Dx(), bar.Px(150))).Field("Go to code", "An address, a label or an expression, then Enter", &p.goTo) && p.goTo != "" {
+	if bar.CutLeft(min(bar.Rect.Dx(), bar.Px(150))).Field("Go to code", "An address in hex, a label or an expression, then Enter", &p.goTo) && p.goTo != "" {
 		s.send(desk.ShowCode{At: p.goTo})
 		p.goTo = ""
 	}
@@ -146,16 +146,34 @@ func drawInstruction(row ui.Area, r desk.CodeRow, s *scene) {
 		if clicked := link.Clicked("operand "+r.Margin, "Go to "+found[1]); clicked && jump {
 			s.send(desk.ShowCode{At: found[1]})
 		} else if clicked {
-			s.send(desk.ShowMemory{At: found[1]})
+			s.send(desk.ShowMemory{At: found[1], Space: s.firstSpace()})
 		}
 	}
 	text.Text(ink, operand)
 	// The source's own comment says more than its instruction again.
 	if _, comment := splitComment(r.Source, true); comment != "" {
 		row.Label(ui.Dim, comment)
-	} else if !strings.HasSuffix(strings.ToLower(r.Source), strings.TrimSpace(mnemonic+" "+strings.ToLower(operand))) {
-		row.Label(ui.Dim, r.Source)
+	} else {
+		row.Label(ui.Dim, namedOperand(r))
 	}
+}
+
+var sourceName = regexp.MustCompile(`(?:^|[^\w$&])([A-Za-z_]\w{2,})`)
+
+// namedOperand is the operand as the source has it, if that uses a name which the
+// disassembly has lost. A line that made the instruction by a macro is given whole.
+func namedOperand(r desk.CodeRow) string {
+	stem := func(word string) string { s, _, _ := strings.Cut(strings.ToLower(word), "."); return s }
+	mnemonic, _, _ := strings.Cut(r.Text, " ")
+	words := strings.Fields(r.Source)
+	i := slices.IndexFunc(words, func(word string) bool { return stem(word) == stem(mnemonic) })
+	operand := strings.Join(words[i+1:], " ")
+	for _, found := range sourceName.FindAllStringSubmatch(operand, -1) {
+		if !strings.Contains(strings.ToLower(r.Text), strings.ToLower(found[1])) {
+			return operand
+		}
+	}
+	return ""
 }
 
 func splitComment(line string, assembly bool) (code, comment string) {

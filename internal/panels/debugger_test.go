@@ -121,3 +121,25 @@ func TestCodeScrollsByWholeInstructions(t *testing.T) {
 	r.expect("the current row", r.current(), here)
 	r.expect("there is one", here != "", true)
 }
+
+func TestAddressesAreTypedAsTheyAreShown(t *testing.T) {
+	r := newRig(t, desk.Options{File: "count.asm", Data: []byte(countingSource + "face\t!byte 0\n"), Paused: true})
+	for text, want := range map[string]uint32{"0400": 0x400, "d020": 0xD020, "face": 0xC00E, "count+10": 0xC017} {
+		r.enter("Go to memory", text)
+		r.expect(text, r.scene.Memory.Chosen, want)
+	}
+	r.enter("Add a breakpoint", "c009 if x == 10")
+	r.runToBreakpoint()
+	r.expect("x", r.scene.Registers.Get("x"), uint32(10))
+}
+
+func TestCodeRepeatsOnlyTheNamesThatItHasLost(t *testing.T) {
+	for _, c := range [][3]string{
+		{"lda #$fb", "lda #251", ""}, {"beq $0848", "beq -", ""}, {"ldy #$02", "steer ldy #2", ""}, {"jsr fall", "JSR Fall", ""},
+		{"ldx #$03", "again ldx #STARS", "#STARS"}, {"move.w #$cf,d0", "move #LINES-1,d0", "#LINES-1,d0"}, {"lda #$00", "+border 0", "+border 0"},
+	} {
+		if got := namedOperand(desk.CodeRow{Text: c[0], Source: c[1]}); got != c[2] {
+			t.Errorf("beside %q from %q is %q, want %q", c[0], c[1], got, c[2])
+		}
+	}
+}

@@ -40,10 +40,6 @@ func (p *memoryPanel) draw(a ui.Area, s *scene) {
 	if m == nil {
 		return
 	}
-	if s.showMemory != nil {
-		s.send(desk.ShowMemory{At: hexOf(*s.showMemory), Space: m.Spaces[0]})
-		s.showMemory = nil
-	}
 	if p.drawBar(bar, m, s); p.choosing {
 		p.drawSpaces(a, m, s)
 		return
@@ -74,7 +70,7 @@ func (p *memoryPanel) drawBar(bar ui.Area, m *desk.Memory, s *scene) {
 	if bar.Toggle(m.Space, "Choose the space. These bytes are in "+m.Bank, p.choosing) {
 		p.choosing = !p.choosing
 	}
-	if bar.CutLeft(min(bar.Rect.Dx(), bar.Px(150))).Field("Go to memory", "An address, a label or an expression, then Enter", &p.goTo) && p.goTo != "" {
+	if bar.CutLeft(min(bar.Rect.Dx(), bar.Px(150))).Field("Go to memory", "An address in hex, a label or an expression, then Enter", &p.goTo) && p.goTo != "" {
 		s.send(desk.ShowMemory{At: p.goTo})
 		p.goTo = ""
 	}

@@ -27,6 +27,23 @@ func drawOverlay(picture ui.Area, s *scene) {
 		x, y := at%l.LineCycles*l.CyclePixels, at%whole/l.LineCycles*rows
 		return image.Rect(x*r.Dx()/size.X, y*r.Dy()/size.Y, (x+n*l.CyclePixels)*r.Dx()/size.X, (y+rows)*r.Dy()/size.Y).Add(r.Min)
 	}
+	// inside moves a time in blanking to the nearest edge of the picture.
+	inside := func(at int) (_ int, blanked bool) {
+		across, down := size.X/max(l.CyclePixels, 1), size.Y/rows
+		x, y := at%l.LineCycles, at/l.LineCycles
+		blanked = x >= across || y >= down
+		if x >= across {
+			if x-across >= l.LineCycles-x {
+				x, y = 0, y+1
+			} else {
+				x = across - 1
+			}
+		}
+		if y >= down && y-down >= l.Lines-y {
+			y = 0
+		}
+		return min(y, down-1)*l.LineCycles + x, blanked
+	}
 	mark := func(e session.Event, at image.Rectangle, alpha uint8) {
 		part, c := picture.Within(at), eventInks[e.Kind]
 		if part.Fill(color.NRGBA{c.R, c.G, c.B, alpha}); part.Hovered() {
@@ -34,13 +51,18 @@ func drawOverlay(picture ui.Area, s *scene) {
 		}
 	}
 	writeAlpha := uint8(0xC0)
-	if len(s.Events.List) > l.Lines { // a crowd of them would hide the picture
+	if s.Events.Counts[session.RegisterWrite] > l.Lines { // a crowd of them would hide the picture
 		writeAlpha = 0x50
 	}
 	for _, e := range s.Events.List {
 		at := since(e.Beam)
-		if e.Kind == session.RegisterWrite {
+		switch edge, blanked := inside(at); {
+		case blanked && e.Kind != session.Stolen:
+			mark(e, cells(edge, 1).Inset(-picture.Px(2)), 0xC0)
+		case e.Kind == session.RegisterWrite:
 			mark(e, cells(at, 1).Inset(-picture.Px(1)), writeAlpha)
+		}
+		if e.Kind == session.RegisterWrite {
 			continue
 		}
 		for end := at + min(e.Cycles, whole); at < end; {
@@ -53,8 +75,9 @@ func drawOverlay(picture ui.Area, s *scene) {
 		return
 	}
 	// In blanking the cross keeps to the picture's edge, in another colour.
-	at, ink, w := cells(since(*s.Beam), 1).Min, ui.Ink, picture.Px(1)
-	if !at.In(r) {
+	beam, blanked := inside(since(*s.Beam))
+	at, ink, w := cells(beam, 1).Min, ui.Ink, picture.Px(1)
+	if blanked {
 		ink = ui.Violet
 	}
 	at = image.Pt(min(at.X, r.Max.X-2*w), min(at.Y, r.Max.Y-2*w))

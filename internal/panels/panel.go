@@ -2,6 +2,8 @@
 package panels
 
 import (
+	"cmp"
+
 	"github.com/vblank-emu/vblank/internal/desk"
 	"github.com/vblank-emu/vblank/internal/ui"
 )
@@ -25,9 +27,20 @@ type scene struct {
 
 	wish     desk.Wish
 	commands []desk.Command
-	// showCode and showMemory are addresses that one panel asks another to go to. That one
-	// is brought to the front, and clears the field.
-	showCode, showMemory *uint32
+	// showCode is an address that a panel asks Code to go to. That clears the field.
+	showCode *uint32
 }
 
 func (s *scene) send(c desk.Command) { s.commands = append(s.commands, c) }
+
+// showIn sends Memory to an address. An empty space is the machine's first.
+func (s *scene) showIn(space string, address uint32) {
+	s.send(desk.ShowMemory{At: hexOf(address), Space: cmp.Or(space, s.firstSpace())})
+}
+
+func (s *scene) firstSpace() string {
+	if s.Memory == nil {
+		return ""
+	}
+	return s.Memory.Spaces[0]
+}

@@ -25,7 +25,7 @@ func (*registersPanel) fits(s desk.Status) bool { return s.Info.Can(machines.Can
 var flagNames = map[string]string{"p": "NV--DIZC", "sr": "T-S--------XNZVC"}
 
 func (p *registersPanel) draw(a ui.Area, s *scene) {
-	if s.wish.Registers = true; s.stopped() && (s.Now != p.at || !slices.Equal(s.Registers, p.now)) {
+	if s.wish.Registers = true; s.stopped() && s.Seen == s.Now && (s.Now != p.at || !slices.Equal(s.Registers, p.now)) {
 		p.at, p.before, p.now = s.Now, p.now, s.Registers
 	}
 	list, wide := s.Registers, s.Info.CPU == "68000" || s.Info.CPU == ""
@@ -50,7 +50,7 @@ func (p *registersPanel) draw(a ui.Area, s *scene) {
 }
 
 func (p *registersPanel) changed(name string, s *scene) uint32 {
-	if p.before == nil || !s.stopped() {
+	if p.before == nil || !s.stopped() || s.Seen != p.at {
 		return 0
 	}
 	return p.before.Get(name) ^ p.now.Get(name)
@@ -73,6 +73,9 @@ func (p *registersPanel) drawFlags(row ui.Area, r machines.Register, s *scene) {
 		if flag.Centre(ui.Fixed, ink, string(letter)); flag.Clicked("flag "+string(letter), "Click to flip this flag") {
 			s.send(desk.SetRegister{Name: r.Name, Value: fmt.Sprint(r.Name, " ^ ", bit)})
 		}
+	}
+	if r.Name == "sr" {
+		row.Inset(6, 0).Label(ui.Dim, fmt.Sprint("mask ", r.Value>>8&7))
 	}
 }
 

@@ -81,11 +81,15 @@ func newBoard(p parts, roms *romSet, reference bool) *board {
 	b := &board{parts: p, roms: roms, reference: reference, exitCode: noExit}
 	b.cpu = cpu6502.New(cpu6502.NMOS, b)
 	b.cpu.Cycle = 1 // the chips are reset as of cycle 0
-	b.vdg = mc6847.New((*[0x2000]byte)(b.ram[screen:]), mc6847.Options{
+	b.vdg = p.newVDG((*[0x2000]byte)(b.ram[screen:]))
+	return b
+}
+
+func (p parts) newVDG(memory *[0x2000]byte) *mc6847.Chip {
+	return mc6847.New(memory, mc6847.Options{
 		Wiring:     mc6847.Wiring{Semigraphics: 0x40, External: 0x40, Inverse: 0x80},
 		Monochrome: p.monochrome,
 	})
-	return b
 }
 
 // spare returns another board of the same kind, in the given state.
