@@ -48,14 +48,16 @@ func (w *window) work(now time.Time) ui.Input {
 		return slices.IndexFunc(panels.Shortcuts[:], func(s panels.Shortcut) bool { return chord && s.Letter == p.Letter() })
 	}
 	others := slices.ContainsFunc(t.Pressed, func(p hostkeys.Press) bool { return !p.Code.Modifies() })
-	switch i := slices.IndexFunc(t.Pressed, func(p hostkeys.Press) bool { return shortcut(p) >= 0 }); {
-	case i >= 0:
+	switch shortcuts := slices.DeleteFunc(slices.Clone(t.Pressed), func(p hostkeys.Press) bool { return shortcut(p) < 0 }); {
+	case len(shortcuts) > 0:
 		w.send(w.mapper.Withhold(t, s.Port)...)
-		w.shortcutKey, w.repeatAt = t.Pressed[i], now.Add(400*time.Millisecond)
-		w.act(panels.Action(shortcut(w.shortcutKey)))
+		for _, p := range shortcuts {
+			w.shortcutKey, w.repeatAt = p, now.Add(firstRepeat)
+			w.act(panels.Action(shortcut(p)))
+		}
 	case slices.Contains(t.Held, w.shortcutKey.Code): // and its text, if the chord goes up first
 		w.send(w.mapper.Withhold(t, s.Port)...)
-		if a := panels.Action(shortcut(w.shortcutKey)); a >= panels.ActStepInto && now.After(w.repeatAt) {
+		if a := panels.Action(shortcut(w.shortcutKey)); steps[a] != "" && now.After(w.repeatAt) {
 			w.repeatAt = now.Add(lookPeriod)
 			w.act(a)
 		}

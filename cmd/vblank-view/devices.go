@@ -66,6 +66,8 @@ func (d *devices) keys(now time.Time) hostkeys.Tick {
 	return t
 }
 
+const firstRepeat, nextRepeat = 400 * time.Millisecond, 50 * time.Millisecond
+
 var editingKeys = map[hostkeys.Code]ui.Key{
 	"Enter": ui.Enter, "NumpadEnter": ui.Enter, "Escape": ui.Escape, "Backspace": ui.Backspace, "Tab": ui.Tab,
 	"ArrowLeft": ui.Left, "ArrowRight": ui.Right, "ArrowUp": ui.Up, "ArrowDown": ui.Down, "PageUp": ui.PageUp, "PageDown": ui.PageDown,
@@ -73,7 +75,6 @@ var editingKeys = map[hostkeys.Code]ui.Key{
 
 // editing gives the keys for the screen, with repeats, which the host makes only of text.
 func (d *devices) editing(t hostkeys.Tick) (keys []ui.Key) {
-	const firstRepeat, nextRepeat = 400 * time.Millisecond, 50 * time.Millisecond
 	for _, p := range t.Pressed {
 		if key, ok := editingKeys[p.Code]; ok {
 			keys, d.repeatAt = append(keys, key), t.Time.Add(firstRepeat)

@@ -119,6 +119,8 @@ func title(s desk.Status) string {
 	switch {
 	case s.Shared && !s.Taken:
 		machine += " (the agent's)"
+	case s.Reason == machines.Exit, s.Reason == machines.Halted:
+		machine += " (stopped)"
 	case s.Reason != machines.Running:
 		machine += " (paused)"
 	case s.Warp:
