@@ -23,7 +23,7 @@ type Sheet struct {
 	// Address, if set, is where in Space a cell's data begin.
 	Space   string
 	Address func(cell int) uint32
-	// Pixel is opaque, or else zero where nothing is shown.
+	// Pixel is clear where nothing is shown, and faint in a cell that is switched off.
 	Pixel func(cell, x, y int) color.RGBA
 	// Label, if set, says what a cell is.
 	Label func(cell int) string

@@ -179,6 +179,12 @@ func (l *codeLooker) source(s *session.Session, count int, pc uint32) (rows []Co
 			}
 		}
 	}
+	const mostBlank = 20
+	for number := total + 1; number <= total+mostBlank; number++ { // text may follow the last bytes
+		if code.Source(l.file, number) != "" {
+			total = number
+		}
+	}
 	l.window(goal, count, total)
 	here, _ := code.LineAt(pc)
 	for number := l.line + 1; number <= min(l.line+count, total); number++ {

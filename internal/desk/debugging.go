@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/gob"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -68,16 +69,22 @@ func asTyped(ctx context.Context, m *session.Session, at string) string {
 	return "$" + at
 }
 
-func (s *seat) evaluate(ctx context.Context, expression string) (address uint32, err error) {
+// evaluate finds an address in a space, which is the first if it has no name.
+func (s *seat) evaluate(ctx context.Context, space, expression string) (address uint32, err error) {
 	err = s.glance(ctx, func(m *session.Session, _ session.Stop) error {
 		address, err = m.Address(ctx, asTyped(ctx, m, expression))
+		spaces, _ := m.Spaces()
+		i := slices.IndexFunc(spaces, func(in machines.Space) bool { return space == "" || in.Name == space })
+		if err == nil && i >= 0 && address >= spaces[i].Size {
+			return fmt.Errorf("$%X is past the end of the %s space, at $%X", address, spaces[i].Name, spaces[i].Size-1)
+		}
 		return err
 	})
 	return address, err
 }
 
 func (c ShowCode) do(ctx context.Context, s *seat) error {
-	address, err := s.evaluate(ctx, c.At)
+	address, err := s.evaluate(ctx, "", c.At)
 	if err == nil {
 		s.lookers.code.goal = &address
 	}
@@ -89,7 +96,7 @@ func (c ShowMemory) do(ctx context.Context, s *seat) error {
 	if l.space = cmp.Or(c.Space, l.space); c.At == "" {
 		return nil
 	}
-	address, err := s.evaluate(ctx, c.At)
+	address, err := s.evaluate(ctx, l.space, c.At)
 	if err == nil {
 		l.chosen, l.reveal = address, true
 	}
@@ -129,7 +136,11 @@ func (c Break) do(ctx context.Context, s *seat) error {
 				c.At = symbol
 			}
 		}
-		_, err := m.SetBreakpoint(c.Breakpoint)
+		id, err := m.SetBreakpoint(c.Breakpoint)
+		if err == nil && c.Temporary {
+			_ = m.ClearBreakpoint(s.runTo) // if it was never reached
+			s.runTo = id
+		}
 		return err
 	})
 	if err == nil && c.Temporary {

@@ -2,6 +2,7 @@ package desk
 
 import (
 	"context"
+	"slices"
 
 	"github.com/vblank-emu/vblank/machines"
 	"github.com/vblank-emu/vblank/machines/session"
@@ -16,6 +17,8 @@ type lookers struct {
 	copper   copperLooker
 	events   eventsLooker
 	scopes   scopesLooker
+	// These are IDs: of the breakpoint that was last run to, and of the last that was reached.
+	runTo, reached int
 }
 
 // look needs the session's turn. What a machine cannot show is left empty, so errors are dropped.
@@ -28,7 +31,8 @@ func (l *lookers) look(ctx context.Context, s *session.Session, w Wish) *Panels 
 		p.Stack = l.stack.look(ctx, s)
 	}
 	if w.Breakpoints {
-		p.Breakpoints = s.Breakpoints()
+		// The session clears a temporary one only when it next runs.
+		p.Breakpoints = slices.DeleteFunc(s.Breakpoints(), func(b session.Breakpoint) bool { return b.Temporary && b.ID == l.reached })
 	}
 	if w.Chips {
 		p.Chips, _ = s.Chips(ctx)

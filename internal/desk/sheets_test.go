@@ -2,13 +2,16 @@ package desk
 
 import (
 	"encoding/binary"
+	"errors"
 	"image"
 	"image/color"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/vblank-emu/vblank/internal/roms"
 	"github.com/vblank-emu/vblank/machines/catalog"
 	"github.com/vblank-emu/vblank/machines/session"
 )
@@ -19,11 +22,17 @@ type sheetRig struct {
 	s *session.Session
 }
 
-func newSheetRig(t *testing.T, model string) sheetRig {
-	s, err := session.New(t.Context(), model, catalog.Options{})
-	if err != nil {
+func sheetMust(t *testing.T, err error) {
+	if t.Helper(); errors.Is(err, roms.ErrMissing) {
+		t.Skip(err)
+	} else if err != nil {
 		t.Fatal(err)
 	}
+}
+
+func newSheetRig(t *testing.T, model string) sheetRig {
+	s, err := session.New(t.Context(), model, catalog.Options{})
+	sheetMust(t, err)
 	t.Cleanup(func() { s.Close() })
 	return sheetRig{t, s}
 }
@@ -72,13 +81,8 @@ func TestTheBBCsScreenIsInItsColoursAndBank(t *testing.T) {
 		{"bbc-master", "129", "shadow", []color.RGBA{sheetBlack, sheetRed, sheetYellow, sheetWhite}},
 	} {
 		t.Run(c.model+" "+c.mode, func(t *testing.T) {
-			if m, _ := catalog.Lookup(c.model); len(m.MissingROMs()) > 0 {
-				t.Skip("it needs Acorn's ROMs")
-			}
 			d, err := Start(t.Context(), Options{Model: c.model, File: "a.bas", Data: []byte("10 MODE " + c.mode + ":VDU 23,255,128;0;0;0;\n20 GOTO 20\n"), Paused: true})
-			if err != nil {
-				t.Fatal(err)
-			}
+			sheetMust(t, err)
 			defer d.Close()
 			look := func(w GraphicsWish, commands ...Command) *Graphics {
 				v, err := d.Exchange(t.Context(), Request{Commands: commands, Wish: &Wish{Graphics: &w}})
@@ -113,6 +117,9 @@ func TestC64SpritesAreClearWhereTheyHaveNoInk(t *testing.T) {
 	g, row := r.look("Sprites", 1, 2)
 	sheetEqual(t, "a black sprite", row, []color.RGBA{sheetBlack, {}})
 	sheetEqual(t, "its label", g.Label, "Sprite 1, x 300, y 60")
+	r.write("", 0xD015, 0)
+	_, row = r.look("Sprites", 1, 1)
+	sheetEqual(t, "one that is off", row, []color.RGBA{{A: 85}})
 	g, _ = r.look("Characters", 0, 0)
 	sheetEqual(t, "the space of the ROM's characters", g.Space, "vic")
 }
@@ -158,5 +165,40 @@ func TestAmigaSheetsAndCopperFollowTheWholeList(t *testing.T) {
 	lines := new(copperLooker).look(t.Context(), r.s, CopperWish{}).Lines
 	if len(lines) != 23 || lines[15].Address != 0x50000 || !lines[15].Landed || lines[22].First != 0xFFFF {
 		t.Errorf("the list does not go through its jump and out of its loop: %v", lines)
+	}
+}
+
+func TestSheetsSurviveAnyRegisters(t *testing.T) {
+	for model, scramble := range map[string]func(r sheetRig, noise []byte){
+		"c64":  func(r sheetRig, noise []byte) { r.write("", 0xD000, noise[:47]...) },
+		"atom": func(r sheetRig, noise []byte) { r.write("", 0xB000, noise[:4]...) },
+		"bbc": func(r sheetRig, noise []byte) {
+			for n := range byte(14) {
+				r.write("", 0xFE00, n, noise[n])
+			}
+			r.write("", 0xFE20, noise[14:16]...)
+			r.write("ram", 0x367, noise[16:24]...)
+		},
+		"amiga": func(r sheetRig, noise []byte) {
+			r.write("", 0xDFF080, noise[:22]...)
+			r.write("", 0xDFF0E0, noise[:0x60]...)
+			r.write("chip", 0, noise...)
+		},
+	} {
+		t.Run(model, func(t *testing.T) {
+			r, noise, source := newSheetRig(t, model), make([]byte, 1<<19), rand.NewChaCha8([32]byte{})
+			for range 8 {
+				_, _ = source.Read(noise) // it cannot fail
+				scramble(r, noise)
+				var l lookers
+				l.copper.look(t.Context(), r.s, CopperWish{})
+				for _, name := range l.graphics.look(t.Context(), r.s, GraphicsWish{}).Names {
+					g := l.graphics.look(t.Context(), r.s, GraphicsWish{Sheet: name})
+					if len(g.Picture.Pix) < 4*g.Cells*g.Cell.X*g.Cell.Y || g.Cells > 0 && g.Picture.Aspect <= 0 {
+						t.Errorf("the %s's %s has %d cells of %v in a picture of %v", model, name, g.Cells, g.Cell, g.Picture.Size)
+					}
+				}
+			}
+		})
 	}
 }

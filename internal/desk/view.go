@@ -73,6 +73,9 @@ func (s *seat) describe(m *session.Session, stop session.Stop) *session.Session 
 	_, st.HasSheets = m.Machine().(machines.Illustrator)
 	_, st.HasCopper = m.Machine().(machines.CopperHost)
 	st.Reason, st.Why = stop.Reason, why(stop)
+	if stop.Breakpoint != nil {
+		s.reached = stop.Breakpoint.ID
+	}
 	st.Oldest, _ = m.History()
 	st.Now, st.Latest = m.Now(), m.Now()
 	if s.past != nil && s.past.spare != nil {

@@ -59,6 +59,8 @@ func drawBreakpoint(row ui.Area, b session.Breakpoint, s *scene) {
 	where, more := b.At, ""
 	if line, isBasic := strings.CutPrefix(b.Condition, "basic.entering == "); isBasic {
 		where = "line " + line
+	} else if b.Condition == anyLine {
+		where = "next line"
 	} else if b.Condition != "" {
 		more = " if " + b.Condition
 	}
@@ -66,6 +68,9 @@ func drawBreakpoint(row ui.Area, b session.Breakpoint, s *scene) {
 		where = hexOf(b.Address)
 	}
 	clicked := row.Clicked(fmt.Sprint("breakpoint ", b.ID), fmt.Sprintf("On %s of %s%s. Hits: %d", b.Type, hexOf(b.Address), more, b.Hits))
+	if b.Temporary {
+		more += " once"
+	}
 	if b.Space != "" {
 		more = " in " + b.Space + more
 	}

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/vblank-emu/vblank/internal/desk"
 	"github.com/vblank-emu/vblank/internal/ui"
@@ -52,6 +53,12 @@ func (p *codePanel) draw(a ui.Area, s *scene) {
 		switch {
 		case s.Code.Title != "":
 			code, comment := splitComment(expandTabs(r.Text), s.Code.Title != "BASIC")
+			if utf8.RuneCountInString(code+comment) > row.Columns() {
+				if row.Hovered() {
+					row.Tip = strings.Join(strings.Fields(r.Text), " ")
+				}
+				row.CutRight(row.Rect.Dx()-(row.Columns()-1)*row.Cell.X).Text(ui.Dim, "…")
+			}
 			row.Write(ui.Fixed, ui.Ink, code)
 			row.Text(ui.Dim, comment)
 		case r.Margin == "":
@@ -62,12 +69,19 @@ func (p *codePanel) draw(a ui.Area, s *scene) {
 	}
 }
 
+const anyLine = "basic.entering >= 0"
+
 func (p *codePanel) drawBar(bar ui.Area, s *scene) {
 	if bar.Toggle("Source", "Show the source or the BASIC listing, in place of the disassembly", p.source) {
 		p.source = !p.source
 	}
 	if bar.Button("PC", "Go to where the CPU is") {
 		s.send(desk.ShowCode{At: "pc"})
+	}
+	if c := s.Code; c != nil && len(c.Rows) > 0 && c.Rows[0].Break.Condition != "" && bar.Button("Next line", "Run until BASIC begins another line") {
+		next := c.Rows[0].Break
+		next.Condition, next.Temporary = anyLine, true
+		s.send(desk.Break{Breakpoint: next})
 	}
 	if c := s.Code; c != nil && len(c.Processors) > 1 && bar.Button(c.Addressed, "Debug the other processor") {
 		s.send(desk.Address{Processor: c.Processors[(slices.Index(c.Processors, c.Addressed)+1)%len(c.Processors)]})
@@ -115,8 +129,9 @@ func drawGutter(row *ui.Area, r desk.CodeRow, s *scene) {
 
 var (
 	jumps = regexp.MustCompile(`(?i)^(j..|d?b(ra|sr|cc|cs|eq|ne|mi|pl|vc|vs|hi|ls|ge|gt|le|lt|f|t))(\.|$)`)
-	// place finds the address in an operand, but not a register or an immediate value.
-	place    = regexp.MustCompile(`(?:^|[(,])(\$[0-9A-Fa-f]+|[A-Za-z_]\w{2,}(?:\.\w{2,})?)`)
+	// place finds the address in an operand, but not a register or an immediate value, and
+	// the register that a 68000 adds to it.
+	place    = regexp.MustCompile(`(?:^|[(,])(\$[0-9A-Fa-f]+|[A-Za-z_]\w{2,}(?:\.\w{2,})?)(?:\((a[0-7]|sp)\b)?`)
 	nonPlace = regexp.MustCompile(`(?i)^(ccr|usp)$`)
 )
 
@@ -139,11 +154,14 @@ func drawInstruction(row ui.Area, r desk.CodeRow, s *scene) {
 	text.Chars(width).Text(ink, mnemonic)
 	ink = ui.Ink
 	if found := place.FindStringSubmatch(operand); found != nil && !nonPlace.MatchString(found[1]) {
+		if found[2] != "" {
+			found[1] += "+" + strings.Replace(found[2], "sp", "a7", 1)
+		}
 		link := text
 		if link = link.Chars(len(operand)); link.Hovered() {
 			ink = ui.Green
 		}
-		if clicked := link.Clicked("operand "+r.Margin, "Go to "+found[1]); clicked && jump {
+		if clicked := link.Clicked("operand "+r.Margin, "Go to "+found[1]); clicked && jump && operand[0] != '(' {
 			s.send(desk.ShowCode{At: found[1]})
 		} else if clicked {
 			s.send(desk.ShowMemory{At: found[1], Space: s.firstSpace()})

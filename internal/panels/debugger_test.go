@@ -1,6 +1,7 @@
 package panels
 
 import (
+	"image"
 	"slices"
 	"strings"
 	"testing"
@@ -104,6 +105,13 @@ func TestABreakpointOnALineOfBasic(t *testing.T) {
 			r.runToBreakpoint()
 			r.expect("the current line", r.current(), "30 GOTO 10")
 			r.photograph("debugger-basic-" + model)
+			for _, want := range []string{"10 A=A+1", "20 PRINT A", "30 GOTO 10", "10 A=A+1"} {
+				r.click("Next line")
+				r.until("the next line", r.scene.stopped)
+				r.input(ui.Input{})
+				r.expect("the next line", r.current(), want)
+			}
+			r.expect("the breakpoints that are left", len(r.scene.Breakpoints), 1)
 		})
 	}
 }
@@ -128,6 +136,8 @@ func TestAddressesAreTypedAsTheyAreShown(t *testing.T) {
 		r.enter("Go to memory", text)
 		r.expect(text, r.scene.Memory.Chosen, want)
 	}
+	r.enter("Go to memory", "12345")
+	r.expect("the notice", r.told[len(r.told)-1].Text, "$12345 is past the end of the cpu space, at $FFFF")
 	r.enter("Add a breakpoint", "c009 if x == 10")
 	r.runToBreakpoint()
 	r.expect("x", r.scene.Registers.Get("x"), uint32(10))
@@ -142,4 +152,25 @@ func TestCodeRepeatsOnlyTheNamesThatItHasLost(t *testing.T) {
 			t.Errorf("beside %q from %q is %q, want %q", c[0], c[1], got, c[2])
 		}
 	}
+}
+
+func TestAnOperandLeadsToWhatItNames(t *testing.T) {
+	for text, want := range map[string]desk.Command{
+		"move.w #$10,$9c(a6)": desk.ShowMemory{At: "$9c+a6"}, "jmp ($0314)": desk.ShowMemory{At: "$0314"}, "jsr bump": desk.ShowCode{At: "bump"},
+	} {
+		var c ui.Canvas
+		var s scene
+		row, size := desk.CodeRow{Margin: "1000", Text: text}, image.Pt(400, 20)
+		drawInstruction(c.Begin(size, 1, ui.Input{}), row, &s)
+		drawInstruction(c.Begin(size, 1, ui.Input{Mouse: c.Marks["operand 1000"].Min, Pressed: true}), row, &s)
+		if len(s.commands) != 1 || s.commands[0] != want {
+			t.Errorf("%s leads to %v, want %v", text, s.commands, want)
+		}
+	}
+}
+
+func TestSourceGoesOnPastItsLastBytes(t *testing.T) {
+	r := newRig(t, desk.Options{File: "count.asm", Data: []byte(countingSource + "\n; the end\n"), Paused: true})
+	r.click("Source")
+	r.expect("the last line", r.scene.Code.Rows[len(r.scene.Code.Rows)-1].Text, "; the end")
 }

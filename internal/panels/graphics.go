@@ -45,7 +45,7 @@ func (p *graphicsPanel) draw(a ui.Area, s *scene) {
 		if g.Columns == 0 {
 			drawCell(cell, picture.SubImage(image.Rectangle{Max: g.Cell}.Add(image.Pt(0, n*g.Cell.Y))).(*image.RGBA))
 		}
-		if cell.Hovered() {
+		if a.Within(image.Rectangle{cell.Rect.Min, cell.Rect.Max.Add(image.Pt(l.gap, l.gap))}).Hovered() {
 			pointed = n
 		}
 	}

@@ -88,7 +88,7 @@ func (p *registersPanel) drawRegister(row ui.Area, r machines.Register, wide boo
 		digits = 8
 	}
 	row.Chars(4).Text(ui.Dim, strings.ToUpper(r.Name))
-	name, tip := "register "+r.Name, fmt.Sprintf("%d. Click, type a value in hex, and press Enter", r.Value)
+	name, tip := "register "+r.Name, fmt.Sprintf("%s is %d. Click, type a value in hex, and press Enter", strings.ToUpper(r.Name), r.Value)
 	if !row.Focused(name, tip) {
 		ink := ui.Ink
 		if p.changed(r.Name, s) != 0 {

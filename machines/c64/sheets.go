@@ -62,12 +62,13 @@ func (m *Machine) Sheets(ctx context.Context) []machines.Sheet {
 			return pick(bits, x, false, [4]byte{c, 2: c >> 4})
 		}
 	}
-	// A character has no colour of its own, so it borrows that of its first place on the screen.
+	// A character has no colour of its own, and in multicolour mode that decides how its bits
+	// are read. There it borrows the colour of its first place on the screen.
 	var inks [256]byte
 	for n := range inks {
 		inks[n] = b.color[0]
 	}
-	for n := screen.Cells - 1; n >= 0 && !bitmap; n-- {
+	for n := screen.Cells - 1; n >= 0 && multi && !bitmap; n-- {
 		inks[seen[matrix+n]] = b.color[n]
 	}
 	for n, ink := range inks {
@@ -96,7 +97,11 @@ func (m *Machine) Sheets(ctx context.Context) []machines.Sheet {
 				if index(bits, x, pairs) == 0 {
 					return color.RGBA{}
 				}
-				return pick(bits, x, pairs, [4]byte{1: reg(0x25), reg(0x27 + byte(n)), reg(0x26)})
+				c := pick(bits, x, pairs, [4]byte{1: reg(0x25), reg(0x27 + byte(n)), reg(0x26)})
+				if reg(0x15)>>n&1 == 0 {
+					return color.RGBA{c.R / 3, c.G / 3, c.B / 3, c.A / 3}
+				}
+				return c
 			}},
 	}
 }
