@@ -52,7 +52,8 @@ func (c *courier) ask(r desk.Request, hurry bool) {
 	}
 }
 
-// take returns the views that have come, and the error that ended the link.
+// take returns the views that have come, and the error that ended the link. Of two pictures
+// it leaves the second for next time, so that one slow drawing loses none.
 func (c *courier) take() (views []desk.View, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -60,8 +61,20 @@ func (c *courier) take() (views []desk.View, err error) {
 	case <-c.news:
 	default:
 	}
-	views, c.views = c.views, nil
+	if len(c.views) == 2 && c.views[0].Picture != nil && c.views[1].Picture != nil {
+		views, c.views = c.views[:1], c.views[1:]
+		c.announce()
+	} else {
+		views, c.views = c.views, nil
+	}
 	return views, c.err
+}
+
+func (c *courier) announce() {
+	select {
+	case c.news <- struct{}{}:
+	default:
+	}
 }
 
 func (c *courier) run(ctx context.Context) {
@@ -74,16 +87,13 @@ func (c *courier) exchange(ctx context.Context) error {
 	c.sound.Add(v.Sound)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	select {
-	case c.news <- struct{}{}:
-	default:
-	}
+	c.announce()
 	if c.err = err; err != nil {
 		return err
 	}
-	// A view takes in the one before it, so a window that is not being drawn keeps only one.
-	if last := len(c.views) - 1; last >= 0 && c.views[last].Status.Tab == v.Status.Tab {
-		v, c.views = merge(c.views[last], v), c.views[:last]
+	// A view takes in the one before it, so a window that is not being drawn keeps only two.
+	if n := len(c.views); n >= 2 && c.views[n-2].Status.Tab == c.views[n-1].Status.Tab {
+		c.views = append(c.views[:n-2], merge(c.views[n-2], c.views[n-1]))
 	}
 	const mostViews = 16
 	c.views = append(c.views[max(len(c.views)-mostViews, 0):], v)

@@ -81,6 +81,17 @@ func TestCourierLosesNothingThatIsNew(t *testing.T) {
 	}
 }
 
+func TestCourierKeepsOneLatePicture(t *testing.T) {
+	pictures := []*desk.Picture{{Aspect: 1}, {Aspect: 2}, {Aspect: 3}}
+	c := newCourier(&scriptedLink{{Picture: pictures[0]}, {Picture: pictures[1]}, {Picture: pictures[2]}})
+	c.run(t.Context())
+	for _, want := range pictures[1:] {
+		if views, _ := c.take(); len(views) != 1 || views[0].Picture != want {
+			t.Errorf("got %+v, want picture %v", views, want.Aspect)
+		}
+	}
+}
+
 func TestCourierWishesSeldomAndAfterCommands(t *testing.T) {
 	c, wishes := newCourier(nil), 0
 	c.ask(desk.Request{Machine: "new", Wish: new(desk.Wish)}, false)

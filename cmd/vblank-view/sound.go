@@ -10,8 +10,8 @@ import (
 	"github.com/vblank-emu/vblank/internal/desk"
 )
 
-// deviceBuffer is the length of the device's queue, and of the player's before it.
-const deviceBuffer = 25 * time.Millisecond
+// The player's queue is before the device's, and clicks if that asks for more than it has.
+const deviceBuffer, playerBuffer = 25 * time.Millisecond, 40 * time.Millisecond
 
 // play plays sound until ctx ends or the device fails. Ebiten's own audio would end the
 // window with it.
@@ -22,7 +22,7 @@ func play(ctx context.Context, sound io.Reader) error {
 	}
 	player := device.NewPlayer(sound)
 	defer player.Pause()
-	player.SetBufferSize(4 * int(desk.SoundRate*deviceBuffer/time.Second))
+	player.SetBufferSize(4 * int(desk.SoundRate*playerBuffer/time.Second))
 	player.Play()
 	for device.Err() == nil {
 		select {
