@@ -2,6 +2,7 @@ package desk
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/vblank-emu/vblank/internal/roms"
 	"github.com/vblank-emu/vblank/machines"
 	"github.com/vblank-emu/vblank/machines/catalog"
 	"github.com/vblank-emu/vblank/machines/session"
@@ -24,11 +26,10 @@ type sitter struct {
 func sit(t *testing.T, o Options) *sitter {
 	t.Helper()
 	t.Setenv("VBLANK_HOME", t.TempDir())
-	if m, _ := catalog.Lookup(o.Model); (m.Name == "atom" || m.Name == "bbc-b") && len(m.MissingROMs()) > 0 {
-		t.Skip("it needs Acorn's ROMs")
-	}
 	d, err := Start(t.Context(), o)
-	if err != nil {
+	if errors.Is(err, roms.ErrMissing) {
+		t.Skip(err)
+	} else if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { d.Close() })

@@ -1,13 +1,14 @@
 package desk
 
 import (
+	"errors"
 	"math"
 	"slices"
 	"testing"
 
 	"github.com/vblank-emu/vblank/audio"
+	"github.com/vblank-emu/vblank/internal/roms"
 	"github.com/vblank-emu/vblank/machines"
-	"github.com/vblank-emu/vblank/machines/catalog"
 	"github.com/vblank-emu/vblank/machines/session"
 )
 
@@ -35,11 +36,10 @@ wave:	dc.b	0,90,127,90,0,-90,-127,-90`, 1, 443, true},
 
 func playingTone(t testing.TB, model, source string) *session.Session {
 	t.Helper()
-	if m, _ := catalog.Lookup(model); (model == "atom" || model == "bbc-b") && len(m.MissingROMs()) > 0 {
-		t.Skip("it needs Acorn's ROMs")
-	}
 	s, err := session.New(t.Context(), model, nil)
-	if err != nil {
+	if errors.Is(err, roms.ErrMissing) {
+		t.Skip(err)
+	} else if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { s.Close() })

@@ -1,6 +1,7 @@
 package panels
 
 import (
+	"errors"
 	"image"
 	"image/color"
 	"image/draw"
@@ -15,8 +16,8 @@ import (
 	scaling "golang.org/x/image/draw"
 
 	"github.com/vblank-emu/vblank/internal/desk"
+	"github.com/vblank-emu/vblank/internal/roms"
 	"github.com/vblank-emu/vblank/internal/ui"
-	"github.com/vblank-emu/vblank/machines/catalog"
 )
 
 // A rig is a window without a display: a screen with its panels open, on a real desk.
@@ -39,11 +40,10 @@ type rig struct {
 func newRig(t testing.TB, o desk.Options) *rig {
 	t.Helper()
 	t.Setenv("VBLANK_HOME", t.TempDir())
-	if m, _ := catalog.Lookup(o.Model); (m.Name == "atom" || m.Name == "bbc-b") && len(m.MissingROMs()) > 0 {
-		t.Skip("it needs Acorn's ROMs")
-	}
 	d, err := desk.Start(t.Context(), o)
-	if err != nil {
+	if errors.Is(err, roms.ErrMissing) {
+		t.Skip(err)
+	} else if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { d.Close() })
