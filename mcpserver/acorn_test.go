@@ -7,6 +7,7 @@ package mcpserver_test
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -73,7 +74,11 @@ func TestAcornsNameTheCommandThatInstallsTheirROMs(t *testing.T) {
 	for _, model := range acorns {
 		c.refuse("create_machine", args{"model": model}, "vblank roms install bbc")
 	}
-	c.call("list_models", nil).holds(t, `"missing_roms"`)
+	for _, model := range c.nativeModels() {
+		if slices.Contains(acorns, model.Name) && len(model.MissingROMs) == 0 {
+			t.Errorf("%s is listed as lacking no ROM", model.Name)
+		}
+	}
 }
 
 func TestMediaAreRefusedWithoutDrives(t *testing.T) {

@@ -135,9 +135,10 @@ func (c *client) try(tool string, a args) answer {
 }
 
 type listedModel struct {
-	Name    string
-	Adapter bool
-	Options []struct{ Name, Default string }
+	Name        string
+	Adapter     bool
+	MissingROMs []string `json:"missing_roms"`
+	Options     []struct{ Name, Default string }
 }
 
 // nativeModels leaves out the adapters, which would reach for the user's own machines.

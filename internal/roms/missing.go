@@ -25,14 +25,15 @@ func (e missingError) Error() string {
 // sets lists the ROMs that are of use only together.
 var sets = [][]ID{{C64Kernal, C64Basic, C64Chargen}, {OpenKernal, OpenBasic, OpenChargen}, {AROS, AROSExt}}
 
-// Missing returns what the user lacks of the sets that these ROMs belong to.
+// Missing returns what the user lacks of these ROMs, and of any sets that they belong to.
 func Missing(ids ...ID) (missing []ID) {
-	for _, set := range sets {
-		if !slices.ContainsFunc(ids, func(id ID) bool { return slices.Contains(set, id) }) {
-			continue
+	for _, one := range ids {
+		set := []ID{one}
+		if i := slices.IndexFunc(sets, func(set []ID) bool { return slices.Contains(set, one) }); i >= 0 {
+			set = sets[i]
 		}
 		for _, id := range set {
-			if _, err := Find(id); err != nil {
+			if _, err := Find(id); err != nil && !slices.Contains(missing, id) {
 				missing = append(missing, id)
 			}
 		}
