@@ -167,7 +167,6 @@ func (m *Mapper) keys(t Tick, byPosition bool) {
 	// With Ctrl or Alt the host makes no text, unless they are its way to a symbol.
 	textless := len(t.Text) == 0 && t.holds("ControlLeft", "ControlRight", "AltLeft") && !t.holds("AltRight")
 	var taps, holds []Press
-	late := 0
 	for _, p := range t.Pressed {
 		switch {
 		case p.Code.Modifies():
@@ -175,9 +174,7 @@ func (m *Mapper) keys(t Tick, byPosition bool) {
 		case t.holds("MetaLeft", "MetaRight"), p.Code == "Tab" && t.holds("AltLeft"): // the desktop's
 		case p.Code == "CapsLock" && !byPosition && m.layout.cased:
 		case p.Code.prints() && !byPosition && !textless:
-			if m.silent = append(m.silent, p); !gone(p.Code) {
-				late++
-			}
+			m.silent = append(m.silent, p)
 		case gone(p.Code):
 			taps = append(taps, p)
 		default:
@@ -198,13 +195,18 @@ func (m *Mapper) keys(t Tick, byPosition bool) {
 		}
 	}
 	// The order within a tick is not known, but what is up again came before what is not.
-	early := max(len(t.Text)-late, 0)
+	early := len(t.Text)
+	for _, p := range m.silent {
+		if !gone(p.Code) && early > 0 {
+			early--
+		}
+	}
 	for _, r := range t.Text[:early] {
-		m.symbol(t, r)
+		m.symbol(t, r, false)
 	}
 	press(taps)
 	for _, r := range t.Text[early:] {
-		m.symbol(t, r)
+		m.symbol(t, r, true)
 	}
 	press(holds)
 	m.alone(t, held, byPosition)
@@ -247,20 +249,25 @@ func (m *Mapper) alone(t Tick, held []string, byPosition bool) {
 	m.lone.codes = codes
 }
 
-// symbol holds the key that has r without SHIFT, or else has r typed.
-func (m *Mapper) symbol(t Tick, r rune) {
+// symbol holds or taps the key that has r without SHIFT, or else has r typed.
+func (m *Mapper) symbol(t Tick, r rune, hold bool) {
 	name := strings.ToUpper(string(r))
 	if r == ' ' {
 		name = "SPACE"
 	}
 	var code Code
 	i := slices.IndexFunc(m.silent, func(p Press) bool { return p.makes(r) })
+	if i < 0 && m.holding(name) {
+		return // the host repeats it, and the machine does that by itself
+	}
 	if i < 0 { // a shifted symbol: of a key whose own character is not in the text
 		i = slices.IndexFunc(m.silent, func(p Press) bool { return !slices.ContainsFunc(t.Text, p.makes) })
 	}
 	if i >= 0 {
 		code = m.silent[i].Code
-		m.silent = slices.Delete(m.silent, i, i+1)
+		if hold || !t.holds(code) { // or else it went down again, for later text
+			m.silent = slices.Delete(m.silent, i, i+1)
+		}
 	}
 	repeat := len(t.Pressed) == 0 && code == ""
 	m.lone.spent = true
@@ -273,9 +280,6 @@ func (m *Mapper) symbol(t Tick, r rune) {
 		}
 		return
 	}
-	if repeat && m.holding(name) {
-		return // the machine repeats by itself
-	}
 	var shift []string
 	switch letter := unicode.IsLetter(r); {
 	case (letter || r == ' ') && t.holds("ShiftRight"):
@@ -284,6 +288,9 @@ func (m *Mapper) symbol(t Tick, r rune) {
 		shift = []string{m.layout.keys["ShiftLeft"]}
 	}
 	m.release(func(c Code) bool { return m.down[c] == name || c.prints() && !slices.Equal(shift, m.modifiers) })
+	if !hold {
+		code = ""
+	}
 	m.press(t, code, name, shift)
 	m.capital = shift != nil
 }
