@@ -111,7 +111,10 @@ func inSight(row, count int) bool { return row >= min(1, count/4) && row < count
 
 func instructionRows(ctx context.Context, s *session.Session, from uint32, count int, pc uint32) (rows []CodeRow) {
 	list, _ := s.Disassemble(ctx, "", from, count)
-	for _, in := range list {
+	for i, in := range list {
+		if i > 0 && in.File == list[i-1].File && in.Line == list[i-1].Line {
+			in.Source = "" // a line of several statements stands once
+		}
 		if in.Label != "" {
 			rows = append(rows, CodeRow{Text: in.Label + ":"})
 		}
