@@ -185,10 +185,10 @@ func namedOperand(r desk.CodeRow) string {
 	mnemonic, _, _ := strings.Cut(r.Text, " ")
 	words := strings.Fields(r.Source)
 	i := slices.IndexFunc(words, func(word string) bool { return stem(word) == stem(mnemonic) })
-	operand, _, _ := strings.Cut(strings.Join(words[i+1:], " ")+" ", ": ") // BeebAsm's next statement
+	operand, _, _ := strings.Cut(" "+strings.Join(words[i+1:], " "), " : ") // BeebAsm's next statement
 	for _, found := range sourceName.FindAllStringSubmatch(operand, -1) {
 		if !strings.Contains(strings.ToLower(r.Text), strings.ToLower(found[1])) {
-			return operand
+			return strings.TrimSpace(operand)
 		}
 	}
 	return ""
