@@ -87,6 +87,8 @@ type Status struct {
 	// the time line is being dragged.
 	Oldest, Now, Latest machines.Time
 	Beam                *machines.Beam
+	// Printed is the end of what the program has printed, if its picture cannot show that.
+	Printed string
 	// HasSheets and HasCopper say that it is a [machines.Illustrator] and a [machines.CopperHost].
 	HasSheets, HasCopper bool
 

@@ -193,6 +193,7 @@ func (d *Desk) replace(ctx context.Context, model string, options catalog.Option
 
 func (s *seat) opened(ctx context.Context, m *session.Session, f *file) error {
 	s.program, s.source = filepath.Base(cmp.Or(f.program.Path, "program")), f.source
+	keepPrintout(m)
 	return s.letGo(ctx, m)
 }
 

@@ -72,7 +72,7 @@ func (s *seat) describe(m *session.Session, stop session.Stop) *session.Session 
 	}
 	_, st.HasSheets = m.Machine().(machines.Illustrator)
 	_, st.HasCopper = m.Machine().(machines.CopperHost)
-	st.Reason, st.Why = stop.Reason, why(stop)
+	st.Reason, st.Why, st.Printed = stop.Reason, why(stop), printed(m)
 	if stop.Breakpoint != nil {
 		s.reached = stop.Breakpoint.ID
 	}

@@ -118,6 +118,7 @@ func (s *Screen) Draw(size image.Point, scale float64, in ui.Input) (d Drawn) {
 		fallthrough
 	default:
 		d.Picture = s.drawStage(stage)
+		drawPrintout(stage, s.scene.Printed)
 	}
 	if s.Input = in; settings.Help {
 		s.drawHelp(room)

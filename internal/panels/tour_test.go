@@ -1,6 +1,7 @@
 package panels
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/vblank-emu/vblank/internal/desk"
@@ -35,4 +36,11 @@ func TestEveryTabFillsOnEveryMachine(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestWhatAnAmigaPrintsIsShown(t *testing.T) {
+	r := newRig(t, desk.Options{File: "../../examples/amiga/hello.s"})
+	r.until("its text", func() bool { return r.shows("printout") })
+	r.expect("it greets", strings.Contains(strings.ToLower(r.scene.Printed), "hello"), true)
+	r.photograph("printout")
 }
