@@ -32,7 +32,7 @@ func (f *filmFlags) check(cmd *cobra.Command) error {
 	switch {
 	case f.gif == "-" || f.sheet == "-":
 		return errors.New("standard output is for the program's text: name a file for --gif and --sheet")
-	case f.every < 1:
+	case f.every < 1 && cmd.Flags().Changed("every"):
 		return fmt.Errorf("--every must be at least 1, not %d", f.every)
 	case !(f.from >= 0 && f.from <= 1e6):
 		return fmt.Errorf("--from must be from 0 to 1e6 seconds, not %v", f.from)
