@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image"
 	"io"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,8 +27,8 @@ const (
 )
 
 type flags struct {
-	machine     desk.Options
-	set, define []string
+	machine             desk.Options
+	set, define, drives []string
 
 	settings              panels.Settings
 	sizeText              string
@@ -49,6 +50,8 @@ func (f *flags) add(cmd *cobra.Command) {
 	flags.StringVar(&m.Dialect, "dialect", "", "the assembler that source was written for (default: detected)")
 	flags.StringArrayVarP(&f.define, "define", "D", nil, "give source the symbol `name=value`; may be repeated")
 	flags.StringArrayVarP(&m.IncludeDirs, "include", "I", nil, "look for includes in this `folder` too; may be repeated")
+	flags.StringVar(&m.Symbols, "symbols", "", "read symbols from this VICE, ACME, KickAssembler or ld65 `file`")
+	flags.StringArrayVar(&f.drives, "drive", nil, "put in a disk or tape first: `[drive=]file`, as in 1=data.ssd, or 1=blank:ssd; may be repeated")
 	flags.IntVar(&m.Song, "song", 0, "play this `number` of a SID file's songs, from 1 (default: the file's own choice)")
 	flags.BoolVar(&m.Downloads.AllowPrivate, "allow-private", false, "let references reach private, loopback and link-local addresses")
 	flags.DurationVar(&m.Downloads.Timeout, "download-timeout", time.Minute, "longest `time` to download a reference")
@@ -88,6 +91,8 @@ func (f *flags) check() error {
 	return nil
 }
 
+var driveAndFile = regexp.MustCompile(`(?s)^(?:(\w+)=)?(.*)$`)
+
 // options are for a machine that waits until the window is there to show it.
 func (f *flags) options(cmd *cobra.Command, args []string) (o desk.Options, err error) {
 	o = f.machine
@@ -103,6 +108,16 @@ func (f *flags) options(cmd *cobra.Command, args []string) (o desk.Options, err 
 		return o, errors.New("FILE is empty: name one, or leave it out")
 	case files == 1:
 		o.File, o.Arguments = args[0], args[1:]
+	case o.Symbols != "":
+		return o, errors.New("--symbols are for a program: name its FILE too")
+	}
+	o.Kept = func(text string) { fmt.Fprintln(cmd.ErrOrStderr(), "vblank-view:", text) }
+	for _, value := range f.drives {
+		parts := driveAndFile.FindStringSubmatch(value)
+		if parts[2] == "" {
+			return o, fmt.Errorf("--drive %s names no file: write it as in --drive 1=data.ssd", value)
+		}
+		o.Media = append(o.Media, desk.Medium{Drive: parts[1], File: parts[2]})
 	}
 	for _, setting := range f.set {
 		name, value, ok := strings.Cut(setting, "=")

@@ -55,7 +55,7 @@ func (d *Desk) Close() error {
 		s.leave()
 	}
 	if d.own != nil {
-		return d.own.Runner.Close()
+		return d.own.close(d)
 	}
 	return nil
 }

@@ -34,6 +34,13 @@ type Options struct {
 	Song                    int
 	Arguments               []string
 
+	// Symbols is another assembler's symbol file, for File.
+	Symbols string
+	// Media go in before File starts.
+	Media []Medium
+	// Kept, if set, is told where each medium that the guest wrote to has been saved.
+	Kept func(text string)
+
 	// Downloads fetches a file that is a reference.
 	Downloads reference.Downloader
 	// Paused leaves the machine at the start of the program.
@@ -58,10 +65,13 @@ func Start(ctx context.Context, o Options) (*Desk, error) {
 	var f *file
 	model := o.Model
 	if o.File != "" || o.Data != nil {
-		var err error
+		symbols, err := d.symbols(ctx, o.Symbols)
+		if err != nil {
+			return nil, err
+		}
 		f, err = d.read(ctx, session.Program{
 			Path: o.File, Data: o.Data, Address: o.Address, Entry: o.Entry, Dialect: o.Dialect,
-			Define: o.Define, IncludeDirs: o.IncludeDirs, Song: o.Song, Arguments: o.Arguments,
+			Define: o.Define, IncludeDirs: o.IncludeDirs, Song: o.Song, Arguments: o.Arguments, Symbols: symbols,
 		})
 		if err == nil && model == "" {
 			model, err = f.model()
@@ -70,7 +80,7 @@ func Start(ctx context.Context, o Options) (*Desk, error) {
 			return nil, err
 		}
 	}
-	s, err := d.replace(ctx, model, o.Options, f)
+	s, err := d.replace(ctx, model, o.Options, f, o.Media...)
 	if err != nil {
 		return nil, err
 	}
@@ -81,6 +91,17 @@ func Start(ctx context.Context, o Options) (*Desk, error) {
 		}
 	}
 	return d, nil
+}
+
+func (d *Desk) symbols(ctx context.Context, path string) (*session.Code, error) {
+	if path == "" {
+		return nil, nil
+	}
+	p, err := d.fetch(ctx, session.Program{Path: path})
+	if err != nil {
+		return nil, err
+	}
+	return session.ReadSymbols(p)
 }
 
 // A file has been read, and is a program or else a state.
@@ -95,12 +116,9 @@ func (d *Desk) read(ctx context.Context, p session.Program) (_ *file, err error)
 	switch {
 	case p.Data != nil:
 	case reference.Remote(p.Path) && d.own != nil:
-		got, err := d.own.options.Downloads.Get(ctx, p.Path)
-		if err != nil {
+		if p, err = d.fetch(ctx, p); err != nil {
 			return nil, err
 		}
-		d.tell(got.Warnings...)
-		p.Path, p.Data, p.Open = got.Name, got.Data, reference.NoIncludes
 	default:
 		if p.Path, err = reference.Local(p.Path); err != nil {
 			return nil, err
@@ -168,20 +186,18 @@ func (d *Desk) start(ctx context.Context, m *session.Session, f *file) error {
 }
 
 // replace makes the desk's own machine anew, with any file started. If that fails, the old stays.
-func (d *Desk) replace(ctx context.Context, model string, options catalog.Options, f *file) (*seat, error) {
+func (d *Desk) replace(ctx context.Context, model string, options catalog.Options, f *file, media ...Medium) (*seat, error) {
 	m, err := session.New(ctx, model, f.fit(model, options))
 	if err != nil {
 		return nil, err
 	}
-	if f != nil {
-		if err := d.start(ctx, m, f); err != nil {
-			return nil, errors.Join(err, m.Close())
-		}
+	if err := d.fill(ctx, m, media, f); err != nil {
+		return nil, errors.Join(err, m.Close())
 	}
 	_ = m.KeepHistory(session.DefaultHistory) // not every adapter can
 	if old := d.own.Runner; old != nil {
 		d.seats[old].dropPast()
-		d.fail(old.Close())
+		d.fail(d.own.close(d))
 	}
 	d.own.Machine = Machine{Tab: Tab{ID: "own", Model: m.Info().Model}, Runner: session.NewRunner(m)}
 	s := d.seatAt(d.own.Machine)
@@ -208,6 +224,7 @@ func (c Open) do(ctx context.Context, s *seat) error {
 	}
 	if c.Insert && sniff.Medium(f.program.Path) != "" {
 		return s.change(ctx, func(m *session.Session) error {
+			d.fail(d.keepWritten(ctx, m))
 			in, warnings, err := m.Insert(ctx, f.program, session.Slot{})
 			if err == nil {
 				d.tell(append(warnings, fmt.Sprintf("%s is in drive %s", filepath.Base(c.Path), in.Name))...)
