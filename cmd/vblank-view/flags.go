@@ -96,6 +96,7 @@ var driveAndFile = regexp.MustCompile(`(?s)^(?:(\w+)=)?(.*)$`)
 // options are for a machine that waits until the window is there to show it.
 func (f *flags) options(cmd *cobra.Command, args []string) (o desk.Options, err error) {
 	o = f.machine
+	o.AtEntry = f.paused
 	o.Paused, o.Options, o.Define = true, catalog.Options{}, map[string]int64{}
 	files := len(args)
 	if dash := cmd.ArgsLenAtDash(); dash >= 0 {

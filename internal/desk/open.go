@@ -14,6 +14,7 @@ import (
 	"github.com/vblank-emu/vblank/internal/media/psid"
 	"github.com/vblank-emu/vblank/internal/reference"
 	"github.com/vblank-emu/vblank/internal/sniff"
+	"github.com/vblank-emu/vblank/machines"
 	"github.com/vblank-emu/vblank/machines/catalog"
 	"github.com/vblank-emu/vblank/machines/session"
 )
@@ -43,8 +44,9 @@ type Options struct {
 
 	// Downloads fetches a file that is a reference.
 	Downloads reference.Downloader
-	// Paused leaves the machine at the start of the program.
-	Paused bool
+	// Paused leaves the machine waiting to start the program. AtEntry first takes it through
+	// the system's part in that, to the program's first instruction.
+	Paused, AtEntry bool
 }
 
 // own is the set of one machine that a window has to itself.
@@ -85,12 +87,26 @@ func Start(ctx context.Context, o Options) (*Desk, error) {
 		return nil, err
 	}
 	mine.options.Model = s.Model // which its options are for
+	if o.AtEntry && f != nil && f.entry != 0 {
+		d.fail(s.change(ctx, func(m *session.Session) error { return runToEntry(ctx, m, f.entry) }))
+	}
 	if !o.Paused {
 		if err := s.run(ctx); err != nil {
 			return nil, errors.Join(err, d.Close())
 		}
 	}
 	return d, nil
+}
+
+func runToEntry(ctx context.Context, m *session.Session, entry uint32) error {
+	if !m.Info().Can(machines.CanDebug) {
+		return nil
+	}
+	registers, err := m.Registers(ctx)
+	if err == nil && registers["pc"] != entry {
+		_, err = m.Run(ctx, session.Until{Addresses: []uint32{entry}, Timeout: stepSeconds})
+	}
+	return err
 }
 
 func (d *Desk) symbols(ctx context.Context, path string) (*session.Code, error) {
@@ -109,6 +125,7 @@ type file struct {
 	program session.Program
 	state   *session.State
 	source  *source // nil unless it is to be reloaded
+	entry   uint32  // once it has started, if it has machine code
 }
 
 func (d *Desk) read(ctx context.Context, p session.Program) (_ *file, err error) {
@@ -180,6 +197,7 @@ func (d *Desk) start(ctx context.Context, m *session.Session, f *file) error {
 		return m.Restore(f.state)
 	}
 	loaded, err := m.Start(ctx, f.program)
+	f.entry = loaded.Entry
 	// Whoever starts a program in a window expects the last one to go.
 	d.tell(slices.DeleteFunc(loaded.Warnings, func(w string) bool { return strings.Contains(w, "so it was reset first") })...)
 	return err
