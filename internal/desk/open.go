@@ -212,6 +212,9 @@ func (d *Desk) replace(ctx context.Context, model string, options catalog.Option
 	if err := d.fill(ctx, m, media, f); err != nil {
 		return nil, errors.Join(err, m.Close())
 	}
+	if _, amiga := m.Machine().(machines.Shell); amiga && f == nil && len(media) == 0 && m.Info().Firmware == "builtin" {
+		d.tell("The built-in firmware has no prompt, so the screen stays empty: drop a disk, an executable or source on the window")
+	}
 	_ = m.KeepHistory(session.DefaultHistory) // not every adapter can
 	if old := d.own.Runner; old != nil {
 		d.seats[old].dropPast()

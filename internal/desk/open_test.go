@@ -1,10 +1,18 @@
 package desk
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/vblank-emu/vblank/machines/session"
 )
+
+func TestAnEmptyAmigaSaysWhatToDo(t *testing.T) {
+	v := sit(t, Options{Model: "a500", Paused: true}).do()
+	if len(v.Notices) != 1 || !strings.Contains(v.Notices[0].Text, "drop a disk") {
+		t.Error(v.Notices)
+	}
+}
 
 func TestAtEntryWaitsAtTheFirstInstruction(t *testing.T) {
 	for _, file := range []string{"c64/hello.asm", "c64/rasterbars.asm", "bbc/bars.asm", "amiga/hello.s"} {

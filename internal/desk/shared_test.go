@@ -47,6 +47,33 @@ func TestSharedKeepsAgentsApart(t *testing.T) {
 	}
 }
 
+func TestSharedLetsGoWhenClosedDuringACall(t *testing.T) {
+	sh := NewShared(0)
+	l := sharedLoan(t, sh.Lender())
+	sharedView(t, sh, Request{Commands: []Command{Key{Name: "A", Down: true}, Step{"frame"}, Step{"frame"}}})
+	closed := make(chan error)
+	held := func(m *session.Session) int { h, _ := m.Held(); return len(h.Keys) }
+	err := l.Use(nil, false, func() error {
+		return l.runner.Do(t.Context(), func(m *session.Session) error {
+			if held(m) != 1 {
+				t.Error("the key never went down")
+			}
+			go func() { closed <- sh.Close() }()
+			time.Sleep(patience * 3 / 2)
+			return nil
+		})
+	})
+	err = errors.Join(err, <-closed, l.runner.Do(t.Context(), func(m *session.Session) error {
+		if held(m) != 0 {
+			t.Error("the key is still down")
+		}
+		return nil
+	}))
+	if err != nil || sharedRefuses(l) {
+		t.Error("it was not handed back:", err)
+	}
+}
+
 func TestSharedOpenKeepsTheModel(t *testing.T) {
 	amiga, err := session.New(t.Context(), "a500", nil)
 	if err != nil {
