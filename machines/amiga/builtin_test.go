@@ -207,11 +207,15 @@ trap	move.l	(sp)+,d2
 end`, "23"},
 
 		"a server counts frames until it is removed": {`
+	open	"dos.library"
+	move.l	d0,a4
+	exg	a4,a6
+	moveq	#1,d1
+	call	198	; to the top of a frame, so that none ends before the wait below
+	exg	a4,a6
 	moveq	#5,d0
 	lea	node(pc),a1
 	call	168
-	open	"dos.library"
-	move.l	d0,a4
 	exg	a4,a6
 	moveq	#3,d1
 	call	198
