@@ -37,6 +37,7 @@ directory (unless it is /) and VBLANK_HOME. They may also read VBLANK_ROM_DIR.`,
 	flags := cmd.Flags()
 	flags.StringArrayVar(&options.Roots, "root", nil, "let tools read and write this `folder` (repeatable)")
 	flags.StringSliceVar(&options.Toolsets, "toolsets", nil, "offer only core and this `list` of: debug, input, all")
+	flags.StringVar(&options.Compat, "compat", "", "offer the tools of this `server`: jsbeeb, c64bridge, bizhawk or amiberry")
 	flags.BoolVar(&options.Window, "window", false, "show the machines and calls in a window, where you can take the controls")
 	flags.IntVar(&options.MaxMachines, "max-machines", 256, "most machines at once")
 	flags.IntVar(&options.MaxStates, "max-states", 1000, "most saved states at once")

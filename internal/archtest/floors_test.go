@@ -23,7 +23,7 @@ var floors = []struct {
 	patterns []string
 }{
 	{7, []string{"cmd", "examples", "machines/remote/libretro/internal/testrom"}},
-	{6, []string{"mcpserver", "machines/machinetest", "internal/library", "internal/desk", "internal/panels"}},
+	{6, []string{"mcpserver", "machines/machinetest", "internal/library", "internal/testlist", "internal/desk", "internal/panels"}},
 	{5, []string{"machines/session", "machines/catalog"}},
 	{4, []string{"machines/*"}},
 	{3, []string{"machines"}},
@@ -38,7 +38,7 @@ var chips = []string{"cpu6502", "cpu68k", "video/*", "audio/*", "internal/chips/
 // library link none of them and vblank stays one static binary.
 var reserved = map[string][]string{
 	"C":                                      nil,
-	"net/http":                               {"internal/reference", "testroms", "machines/remote/ultimate", "machines/remote/internal/standin"},
+	"net/http":                               {"mcpserver", "internal/reference", "testroms", "machines/remote/ultimate", "machines/remote/internal/standin"},
 	"github.com/ebitengine/purego":           {"cmd/vblank-libretro"},
 	"github.com/hajimehoshi/ebiten":          {"cmd/vblank-view"},
 	"github.com/modelcontextprotocol/go-sdk": {"mcpserver", "cmd/vblank"},

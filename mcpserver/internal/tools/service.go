@@ -55,7 +55,7 @@ type Service struct {
 
 // New returns a service with no machines.
 func New(config Config) (*Service, error) {
-	tools, err := choose(table(), config.Toolsets)
+	tools, err := Offered(config.Toolsets)
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +64,12 @@ func New(config Config) (*Service, error) {
 	return &Service{config: config, tools: tools, machines: machines}, nil
 }
 
-func choose(tools []Tool, toolsets []string) ([]Tool, error) {
+// allTools is made once, as each client of an HTTP server has a service.
+var allTools = sync.OnceValue(table)
+
+// Offered lists the tools of core and these toolsets. None means all.
+func Offered(toolsets []string) ([]Tool, error) {
+	tools := slices.Clone(allTools())
 	known := []string{"all"}
 	for _, t := range tools {
 		if !slices.Contains(known, t.toolset) {
@@ -80,9 +85,6 @@ func choose(tools []Tool, toolsets []string) ([]Tool, error) {
 	}
 	return slices.DeleteFunc(tools, func(t Tool) bool { return !chosen["all"] && !chosen[t.toolset] }), nil
 }
-
-// Tools lists the tools that are offered.
-func (s *Service) Tools() []Tool { return s.tools }
 
 // Close discards every machine, once the calls that use it have ended.
 func (s *Service) Close() error { return s.machines.close() }
@@ -100,7 +102,9 @@ type Caller struct {
 // A Result is the answer to a call.
 type Result struct {
 	// JSON is one compact object. If the call failed, its "error" says why.
-	JSON   json.RawMessage
+	JSON json.RawMessage
+	// Text is sent in place of the JSON by a server that answers in words, and may have none.
+	Text   string
 	Failed bool
 	PNGs   [][]byte
 	GIFs   [][]byte
@@ -154,7 +158,7 @@ func (s *Service) Call(ctx context.Context, caller Caller, name string, argument
 	if ctx.Err() == nil && (err == nil || !rootless) {
 		data = withNews(data, s.machines.window.News())
 	}
-	return Result{data, err != nil, c.pngs, c.gifs, c.wavs}
+	return Result{JSON: data, Failed: err != nil, PNGs: c.pngs, GIFs: c.gifs, WAVs: c.wavs}
 }
 
 func (c *call) invoke(name string, arguments json.RawMessage) (data json.RawMessage, err error) {

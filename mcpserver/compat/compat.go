@@ -1,0 +1,29 @@
+// Package compat makes the server answer as jsbeeb-mcp, c64bridge, mcp-bizhawk or
+// amiberry-mcp-server does. Each is a table from that server's tools to vblank's own.
+// Programs choose one with mcpserver.Options.Compat; docs/compat.md has the differences.
+package compat
+
+import (
+	"fmt"
+
+	"github.com/vblank-emu/vblank/mcpserver/compat/internal/amiberry"
+	"github.com/vblank-emu/vblank/mcpserver/compat/internal/bizhawk"
+	"github.com/vblank-emu/vblank/mcpserver/compat/internal/c64bridge"
+	"github.com/vblank-emu/vblank/mcpserver/compat/internal/jsbeeb"
+	"github.com/vblank-emu/vblank/mcpserver/internal/face"
+)
+
+// Face is for package mcpserver, which serves what it returns.
+func Face(name string) (face.Face, error) {
+	switch name {
+	case "jsbeeb":
+		return jsbeeb.Face()
+	case "c64bridge":
+		return c64bridge.Face()
+	case "bizhawk":
+		return bizhawk.Face()
+	case "amiberry":
+		return amiberry.Face()
+	}
+	return face.Face{}, fmt.Errorf("there is no compatible mode %q: choose jsbeeb, c64bridge, bizhawk or amiberry", name)
+}

@@ -1,0 +1,126 @@
+// Package kit is what the tables of package compat are made with. A row turns another
+// server's arguments into calls of vblank's own tools, and their results into its own.
+package kit
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+
+	"github.com/vblank-emu/vblank/mcpserver/internal/face"
+	"github.com/vblank-emu/vblank/mcpserver/internal/tools"
+)
+
+// Text is a result that is sent as it is, and not as JSON.
+type Text string
+
+// Textf formats a [Text].
+func Textf(format string, values ...any) Text { return Text(fmt.Sprintf(format, values...)) }
+
+// Args are the arguments of one of vblank's own tools, which checks them. A nil pointer is absent.
+type Args map[string]any
+
+// A Call is one use of a row.
+type Call struct {
+	Context context.Context
+	// PNGs are those of the tools that it has called. They follow the row's result.
+	PNGs [][]byte
+
+	service *tools.Service
+	caller  tools.Caller
+}
+
+// Ask calls one of vblank's own tools, and decodes its result.
+func Ask[R any](c *Call, tool string, args Args) (result R, err error) {
+	data, err := json.Marshal(args)
+	if err != nil {
+		return result, err
+	}
+	answer := c.service.Call(c.Context, c.caller, tool, data)
+	if answer.Failed {
+		var failure struct{ Error string }
+		_ = json.Unmarshal(answer.JSON, &failure) // every failure has this form
+		return result, errors.New(failure.Error)
+	}
+	c.PNGs = append(c.PNGs, answer.PNGs...)
+	return result, json.Unmarshal(answer.JSON, &result)
+}
+
+// Do calls one of vblank's own tools for its effect.
+func (c *Call) Do(tool string, args Args) error {
+	_, err := Ask[struct{}](c, tool, args)
+	return err
+}
+
+// A Row is a tool of another server. S is what one client's calls share.
+type Row[S any] struct {
+	tools.Tool
+	run func(*S, *Call, json.RawMessage) (tools.Result, error)
+}
+
+// Define makes a row of a function from a struct of arguments (see [Schema]) to a [Text] or a struct.
+func Define[S, A, R any](name string, effect tools.Effect, run func(*S, *Call, A) (R, error), description string) Row[S] {
+	schema := Schema[A]()
+	tool := tools.Tool{Name: name, Description: description, Effect: effect, Arguments: schema}
+	decode := Decoder[A](schema)
+	return Row[S]{tool, func(s *S, c *Call, data json.RawMessage) (tools.Result, error) {
+		args, err := decode(data)
+		if err != nil {
+			return tools.Result{}, err
+		}
+		result, err := run(s, c, args)
+		if err != nil {
+			return tools.Result{}, err
+		}
+		return encode(result)
+	}}
+}
+
+func encode(result any) (tools.Result, error) {
+	if text, ok := result.(Text); ok {
+		return tools.Result{Text: string(text)}, nil
+	}
+	data, err := json.Marshal(result)
+	return tools.Result{JSON: data}, err
+}
+
+// Face offers rows. Each client gets an S of its own from begin, and may use it from several calls at once.
+func Face[S any](name string, begin func() *S, rows []Row[S]) face.Face {
+	f, byName := face.Face{Name: name}, map[string]Row[S]{}
+	for _, row := range rows {
+		f.Tools, byName[row.Name] = append(f.Tools, row.Tool), row
+	}
+	f.Open = func(service *tools.Service) face.Client { return client[S]{begin(), service, byName} }
+	return f
+}
+
+type client[S any] struct {
+	shared  *S
+	service *tools.Service
+	rows    map[string]Row[S]
+}
+
+func (cl client[S]) Call(ctx context.Context, caller tools.Caller, name string, arguments json.RawMessage) (result tools.Result) {
+	defer func() {
+		if p := recover(); p != nil {
+			slog.Error("a tool panicked", "tool", name, "panic", p, "stack", string(debug.Stack()))
+			result = failed(fmt.Errorf("%s met a bug in vblank (%v): please report the server's log", name, p))
+		}
+	}()
+	row, ok := cl.rows[name]
+	if !ok {
+		return failed(fmt.Errorf("there is no tool %.60q in this server's list", name))
+	}
+	c := &Call{Context: ctx, service: cl.service, caller: caller}
+	result, err := row.run(cl.shared, c, arguments)
+	if err != nil {
+		return failed(err)
+	}
+	result.PNGs = c.PNGs
+	return result
+}
+
+func failed(err error) tools.Result { return tools.Result{Text: err.Error(), Failed: true} }

@@ -1,0 +1,4 @@
+package face
+
+// Prompts returns the jobs that an agent can be started on.
+func Prompts() []Prompt { return nil }
