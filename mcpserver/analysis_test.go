@@ -48,7 +48,7 @@ func TestAnalysis(t *testing.T) {
 	write(t, dir, "a.vs", "al C:2000 .go\n")
 	write(t, dir, "a.bin", "\x60")
 	m.refuseUnchanged("load_program", args{"path": "a.bin", "address": "$2000", "symbols": "t.txt"}, "not a symbol file")
-	says("load_symbols", args{"path": "a.vs", "replace": true}, `"symbols":1`)
+	says("load_program", args{"symbols": "a.vs", "replace": true}, `"symbols":1`)
 	m.refuseUnchanged("disassemble", args{"address": "inner"}, "inner")
 	says("run_program", args{"path": "a.bin", "address": "go", "symbols": "a.vs", "watch": []string{"go"}}, `"go":8192`)
 }

@@ -27,6 +27,9 @@ func newHost(options Options) (*host, error) {
 	if err != nil {
 		return nil, err
 	}
+	if config.Docs, err = addDocs(&shown, options.Docs); err != nil {
+		return nil, err
+	}
 	h := &host{face: shown, config: config, version: cmp.Or(options.Version, "(devel)")}
 	if options.Window {
 		var end func()

@@ -2,15 +2,39 @@ package mcpserver
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/vblank-emu/vblank/mcpserver/internal/face"
+	"github.com/vblank-emu/vblank/mcpserver/internal/knowledge"
 )
 
 const markdown = "text/markdown"
+
+// addDocs returns the library that has the user's references, and offers those that it has now as resources.
+func addDocs(f *face.Face, places []string) (*knowledge.Library, error) {
+	for _, place := range places {
+		if _, err := os.Stat(place); err != nil {
+			return nil, fmt.Errorf("docs %s: %w", place, errors.Unwrap(err))
+		}
+	}
+	library := knowledge.NewLibrary(slices.Concat(places, f.Docs)...)
+	for _, page := range library.Users() {
+		resource := face.PageAt(page.URI(), page)
+		resource.Read = func(context.Context, face.Client) (string, error) {
+			now, err := library.Find(resource.URI)
+			return now.Text(), err
+		}
+		f.Resources = append(f.Resources, resource)
+	}
+	return library, nil
+}
 
 // advertiseKnowledge says that the lists never change, which the SDK would not.
 func advertiseKnowledge(f face.Face, options *mcp.ServerOptions) {

@@ -27,6 +27,8 @@ type Options struct {
 	// Compat offers another server's tools in place of vblank's own: "jsbeeb",
 	// "c64bridge", "bizhawk" or "amiberry".
 	Compat string
+	// Docs are folders and files of the user's own references, which search_docs searches too.
+	Docs []string
 	// Version is reported to the client.
 	Version string
 	// Window shows the machines and calls in vblank-view, where a person can take the

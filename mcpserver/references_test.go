@@ -65,5 +65,5 @@ func TestReferences(t *testing.T) {
 		}
 	}
 	slices.Sort(open)
-	equal(t, "open-world tools", open, []string{"assemble", "batch", "compare", "device", "graphics", "load_program", "load_symbols", "media", "music", "run_program"})
+	equal(t, "open-world tools", open, []string{"assemble", "batch", "compare", "device", "graphics", "load_program", "media", "music", "run_program", "server"})
 }

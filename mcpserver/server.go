@@ -8,9 +8,11 @@ import (
 	"errors"
 	"math"
 	"os"
+	"path/filepath"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/vblank-emu/vblank/internal/home"
 	"github.com/vblank-emu/vblank/mcpserver/internal/face"
 	"github.com/vblank-emu/vblank/mcpserver/internal/tools"
 )
@@ -23,6 +25,9 @@ func Serve(ctx context.Context, transport mcp.Transport, options Options) error 
 		return err
 	}
 	defer h.close()
+	if dir, err := home.Dir(); err == nil {
+		h.config.TaskFile = cmp.Or(h.face.TaskFile, filepath.Join(dir, "tasks.json"))
+	}
 	v, err := h.admit()
 	if err != nil {
 		return err

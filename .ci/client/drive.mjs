@@ -173,7 +173,9 @@ protocolErrors = protocolErrors.filter((error) => !/unknown token/.test(error.me
 assert.ok(after.frame_count - before.frame_count < 150000, "the cancelled run went on to its end");
 
 writeFileSync(join(project, "spin.vs"), "al C:c003 .again\n");
-assert.equal((await on("load_symbols", { path: "spin.vs" })).symbols, 1);
+assert.equal((await on("load_program", { symbols: "spin.vs" })).symbols, 1);
+assert.match((await call("search_docs", { query: "sprite collision", model: "c64" })).hits[0].uri, /^vblank:\/\/c64\//);
+assert.ok((await call("server", { op: "latency" })).latency.some((row) => row.tool === "search_docs"));
 await on("assemble", { source: "*=$c000\nspin: inc $d020\n jmp spin" });
 await on("write_registers", { registers: { pc: "spin" } });
 await on("coverage", { op: "start" });

@@ -12,6 +12,7 @@ import (
 
 func newMCPCommand() *cobra.Command {
 	var options mcpserver.Options
+	var logs logFlags
 	cmd := &cobra.Command{
 		Use:   "mcp",
 		Short: "Serve the machines to an MCP client on standard input and output",
@@ -26,8 +27,13 @@ directory (unless it is /) and VBLANK_HOME. They may also read VBLANK_ROM_DIR.`,
 					return fmt.Errorf("--%s must be more than zero, not %s", name, value)
 				}
 			}
+			end, err := logs.begin(cmd.ErrOrStderr(), options.Compat)
+			if err != nil {
+				return err
+			}
+			defer end()
 			options.Version = version()
-			err := mcpserver.Serve(cmd.Context(), nil, options)
+			err = mcpserver.Serve(cmd.Context(), nil, options)
 			if errors.Is(err, context.Canceled) { // a signal is how clients stop a server
 				return nil
 			}
@@ -46,6 +52,8 @@ directory (unless it is /) and VBLANK_HOME. They may also read VBLANK_ROM_DIR.`,
 	flags.IntVar(&options.MaxDepth, "max-depth", 64, "most `levels` of macros and includes within each other")
 	flags.Int64Var(&options.MaxSource, "max-source", 4<<20, "most `bytes` of source text")
 	flags.Int64Var(&options.MaxFile, "max-file", 64<<20, "most `bytes` in a file, after unpacking")
+	flags.StringArrayVar(&options.Docs, "docs", nil, "search this `folder` or file of your own references too (repeatable)")
+	logs.add(cmd)
 	addDownloadFlags(cmd, &options.AllowPrivate, &options.DownloadTimeout)
 	return cmd
 }

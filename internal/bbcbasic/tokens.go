@@ -115,3 +115,6 @@ func appendNumber(text []byte, n int) []byte {
 
 // numberIn reads the three bytes that follow a numberToken.
 func numberIn(b []byte) int { return int(b[0]<<2&0xC0^b[1]) | int(b[0]<<4^b[2])<<8 }
+
+// Keyword returns what a token stands for, or "" if the byte is none.
+func Keyword(token byte) string { return keywordFor[token].word }

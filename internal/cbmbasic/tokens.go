@@ -79,3 +79,11 @@ func Link(lines []Line, address int) []byte {
 }
 
 func (l Line) size() int { return lineHeader + len(l.Text) + 1 }
+
+// Keyword returns what a token stands for, or "" if the byte is none.
+func Keyword(token byte) string {
+	if i := int(token) - firstToken; i >= 0 && i < len(keywords) {
+		return keywords[i]
+	}
+	return ""
+}

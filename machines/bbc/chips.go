@@ -7,6 +7,7 @@ import (
 
 	"github.com/vblank-emu/vblank/internal/bitnames"
 	"github.com/vblank-emu/vblank/internal/chips/via"
+	"github.com/vblank-emu/vblank/internal/regnames"
 	"github.com/vblank-emu/vblank/machines"
 )
 
@@ -61,4 +62,12 @@ func (b *board) describePaging(fact func(name, value string)) {
 		}
 	}
 	fact("banks", strings.Join(starts, ", "))
+}
+
+// RegisterNames implements [machines.RegisterNamer], for the VIAs.
+func (m *Machine) RegisterNames() map[uint32]string {
+	names := map[uint32]string{}
+	regnames.VIA().At(0xFE40, "SYSVIA_", names)
+	regnames.VIA().At(0xFE60, "USERVIA_", names)
+	return names
 }

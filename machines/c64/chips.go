@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/vblank-emu/vblank/internal/bitnames"
+	"github.com/vblank-emu/vblank/internal/regnames"
 	"github.com/vblank-emu/vblank/machines"
 )
 
@@ -73,4 +74,14 @@ func (m *Machine) Layout() machines.Layout {
 	l.Lines, l.LineCycles, l.Picture.Line, l.Picture.Cycle = m.board.vic.Geometry()
 	l.First.Line, l.First.Cycle = m.board.vic.Beam(0)
 	return l
+}
+
+// RegisterNames implements [machines.RegisterNamer], for the VIC, the SID and the CIAs.
+func (m *Machine) RegisterNames() map[uint32]string {
+	names := map[uint32]string{}
+	regnames.VIC().At(0xD000, "", names)
+	regnames.SID().At(0xD400, "", names)
+	regnames.CIA().At(0xDC00, "CIA1_", names)
+	regnames.CIA().At(0xDD00, "CIA2_", names)
+	return names
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"maps"
 	"slices"
 
 	"github.com/vblank-emu/vblank/internal/beamchart"
@@ -39,7 +40,7 @@ type Event struct {
 	Chip           string
 	Address, Value uint32
 	Size           int    // of Value, in bytes
-	Register       string // its name, on a machine that has names for them
+	Register       string // its name, on an Amiga
 	By             string // the DMA channel, if it was not the CPU
 }
 
@@ -75,6 +76,8 @@ func (s *Session) Timeline(ctx context.Context, frame int64) (*Timeline, error) 
 		return nil, err
 	}
 	log := eventLog{Timeline: t, session: s, names: s.registerNames()}
+	// The registers of 8-bit machines are better known by address.
+	maps.DeleteFunc(log.names, func(address uint32, _ string) bool { return address <= 0xFFFF })
 	for _, chip := range chips {
 		if len(chip.Registers) > 0 {
 			t.chips = append(t.chips, chip.Name)

@@ -5,6 +5,8 @@ package compat
 
 import (
 	"fmt"
+	"os"
+	"strings"
 
 	"github.com/vblank-emu/vblank/mcpserver/compat/internal/amiberry"
 	"github.com/vblank-emu/vblank/mcpserver/compat/internal/bizhawk"
@@ -19,7 +21,14 @@ func Face(name string) (face.Face, error) {
 	case "jsbeeb":
 		return jsbeeb.Face()
 	case "c64bridge":
-		return c64bridge.Face()
+		f, err := c64bridge.Face()
+		f.TaskFile = os.Getenv("C64_TASK_STATE_FILE")
+		for name := range strings.SplitSeq(os.Getenv("RAG_DOC_FILES"), ",") {
+			if name = strings.TrimSpace(name); name != "" {
+				f.Docs = append(f.Docs, name)
+			}
+		}
+		return f, err
 	case "bizhawk":
 		return bizhawk.Face()
 	case "amiberry":

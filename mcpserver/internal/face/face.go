@@ -23,6 +23,10 @@ type Face struct {
 	Routes []Route
 	// Folders may be written, besides the roots.
 	Folders []string
+	// Docs are searched, besides the user's other references.
+	Docs []string
+	// TaskFile, if set, keeps the tasks in place of the file in the data folder.
+	TaskFile string
 	// Open begins a client's visit. The service is that client's alone, and closing it ends the visit.
 	Open func(*tools.Service) Client
 }

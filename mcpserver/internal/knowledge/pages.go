@@ -23,13 +23,19 @@ type Page struct {
 	Title, Summary string
 
 	source string
+	users  bool
 }
 
 // URI names the page as a resource.
 func (p Page) URI() string { return Scheme + p.Path }
 
 // Text returns the page in Markdown.
-func (p Page) Text() string { return p.source }
+func (p Page) Text() string {
+	if p.users {
+		return p.source
+	}
+	return withTables(p.source)
+}
 
 // Pages returns every page, in order of path. Callers do not change the list.
 var Pages = sync.OnceValue(func() (pages []Page) {
@@ -47,7 +53,7 @@ var Pages = sync.OnceValue(func() (pages []Page) {
 func newPage(path, source string) Page {
 	title, rest, _ := strings.Cut(source, "\n")
 	summary, _, _ := strings.Cut(strings.TrimSpace(rest), "\n")
-	return Page{path, strings.TrimPrefix(title, "# "), summary, source}
+	return Page{path, strings.TrimPrefix(title, "# "), summary, source, false}
 }
 
 // Find returns the page with a path or URI.

@@ -26,31 +26,24 @@ func (c *call) symbols(name string) (*session.Code, error) {
 	return session.ReadSymbols(file)
 }
 
-type loadSymbolsArgs struct {
-	onArgs
-	Path    string `json:"path"`
-	Replace bool   `json:"replace,omitempty" jsonschema:"forget earlier symbols"`
-}
-
 type loadedSymbols struct {
-	Symbols  int      `json:"symbols"`
-	Lines    int      `json:"lines"`
-	Warnings []string `json:"warnings,omitempty"`
+	Symbols int `json:"symbols"`
+	Lines   int `json:"lines"`
 }
 
-func loadSymbols(c *call, s *session.Session, a loadSymbolsArgs) (loadedSymbols, error) {
-	if a.Path == "" {
-		return loadedSymbols{}, errors.New("path is empty: name a symbol file")
+func loadSymbols(c *call, s *session.Session, a loadProgramArgs) (loadedProgram, error) {
+	if a.Symbols == "" || a.placeArgs != (placeArgs{}) {
+		return loadedProgram{}, errors.New("give the path of a program, or symbols alone")
 	}
-	code, err := c.symbols(a.Path)
+	code, err := c.symbols(a.Symbols)
 	if err != nil {
-		return loadedSymbols{}, err
+		return loadedProgram{}, err
 	}
 	if a.Replace {
 		s.ClearSymbols()
 	}
 	s.AddSymbols(code)
-	return loadedSymbols{len(code.Symbols), len(code.Lines), c.warn(code.Warnings)}, nil
+	return loadedProgram{loadedSymbols: &loadedSymbols{len(code.Symbols), len(code.Lines)}, Warnings: c.warn(code.Warnings)}, nil
 }
 
 type traceArgs struct {

@@ -41,7 +41,7 @@ func loadBasic(c *call, s *session.Session, a loadBasicArgs) (loadedProgram, err
 		return loadedProgram{}, err
 	}
 	loaded, err := s.Load(c.ctx, p)
-	return loadedProgram{placed: placeOf(loaded), Warnings: loaded.Warnings}, err
+	return loadedProgram{placed: new(placeOf(loaded)), Warnings: loaded.Warnings}, err
 }
 
 type inspectBasicArgs struct {

@@ -35,6 +35,7 @@ func (c *call) use(id string, f func(*session.Session) error) error {
 			alsoOnProgress(s, func() {
 				c.machines.ration(m, s)
 				m.loan.Show(c.ctx, s)
+				m.allowGlance(s)
 			})
 			defer func() { s.Progress = nil }() // a free run is no part of the call
 			defer m.loan.Show(c.ctx, s)
@@ -143,6 +144,8 @@ type booted struct {
 	Drives []string `json:"drives,omitempty"`
 	// Abilities is for an adapter, which may have fewer than its model lists.
 	Abilities []machines.Ability `json:"abilities,omitempty"`
+	// WatchURL is for the client to hand to a person, who can see the picture there and no more.
+	WatchURL string `json:"watch_url,omitempty"`
 	clock
 }
 
@@ -169,9 +172,7 @@ func createMachine(c *call, a modelArgs) (booted, error) {
 	if err != nil {
 		return booted{}, err
 	}
-	b := describeBooted(s)
-	b.SessionID, err = c.machines.add(s)
-	return b, err
+	return c.keep(s)
 }
 
 type resetArgs struct {

@@ -1,7 +1,9 @@
 package tools
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"maps"
@@ -38,75 +40,121 @@ func (s semaphore) try() bool {
 
 func (s semaphore) release() { <-s }
 
-// A pool holds machines by id, and lets one call at a time use each.
+// semaphores are held together, and always taken in order.
+type semaphores []semaphore
+
+func (all semaphores) acquire(ctx context.Context) error {
+	for i, s := range all {
+		if err := s.acquire(ctx); err != nil {
+			all[:i].release()
+			return err
+		}
+	}
+	return nil
+}
+
+func (all semaphores) release() {
+	for _, s := range all {
+		s.release()
+	}
+}
+
+// A pool holds one client's machines by id, and lets one call at a time use each.
 type pool struct {
-	limit int
-	// history is the bytes of it that all the machines may keep, and share each one's part.
-	history int
-	share   atomic.Int64
+	commons *Commons
+	limit   int
+	secret  bool // its ids cannot be guessed
 	// throwaways bounds the machines that last for one call. They have a count of
 	// their own, so that a full pool can still run a program.
-	throwaways semaphore
+	throwaways semaphores
 	window     *desk.Lender
 
 	mu       sync.Mutex
 	machines map[string]*pooled
 	made     int
+	closed   bool
 }
 
 type pooled struct {
+	Listed
+	number int
 	turn   semaphore
 	runner *session.Runner // nil once destroyed; guarded by turn
-	share  atomic.Int64    // the pool's, when the machine was last held to it
+	share  atomic.Int64    // of history, when the machine was last held to it
 	loan   *desk.Loan
+	// key lets whoever knows it see the picture, and glances brings them to a call that has the machine.
+	key     string
+	glances chan func(*session.Session)
 }
 
-func newPool(limit, history int) *pool {
-	return &pool{limit: limit, history: history, throwaways: make(semaphore, limit), machines: map[string]*pooled{}}
+func newPool(config Config) *pool {
+	limit := cmp.Or(config.MaxOwnMachines, config.MaxMachines)
+	return &pool{
+		commons: config.Commons, limit: limit, secret: config.SecretIDs,
+		throwaways: semaphores{make(semaphore, limit), config.Commons.throwaways},
+		window:     config.Window.Lender(), machines: map[string]*pooled{},
+	}
+}
+
+// newID names a client's nth machine or state.
+func newID(kind string, n int, secret bool) string {
+	id := kind + strconv.Itoa(n)
+	if secret {
+		id += "-" + strings.ToLower(rand.Text()[:16])
+	}
+	return id
 }
 
 // add gives a machine an id that is never used again, or closes it if there is no room.
-func (p *pool) add(s *session.Session) (string, error) {
-	defer p.shareOut()
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if len(p.machines) >= p.limit {
-		err := fmt.Errorf("there are %d machines already, which is the limit: call destroy_machine, or start the server with a higher --max-machines", p.limit)
-		return "", errors.Join(err, s.Close())
+func (p *pool) add(s *session.Session) (*pooled, error) {
+	m := &pooled{turn: make(semaphore, 1), key: rand.Text(), glances: make(chan func(*session.Session))}
+	m.turn.try() // other clients ration it from the moment that it is counted
+	if err := p.enrol(m, s); err != nil {
+		return nil, errors.Join(err, s.Close())
 	}
-	p.made++
-	id := "m" + strconv.Itoa(p.made)
-	m := &pooled{turn: make(semaphore, 1), runner: session.NewRunner(s)}
-	p.machines[id] = m
-	p.divide()
 	p.ration(m, s)
-	m.loan = p.window.Lend(id, s.Info().Model, m.runner)
-	return id, nil
+	m.runner = session.NewRunner(s)
+	m.loan = p.window.Lend(m.SessionID, m.Model, m.runner)
+	m.turn.release()
+	p.shareOut()
+	return m, nil
 }
 
-// divide works out each machine's share of history. The caller holds mu.
-func (p *pool) divide() { p.share.Store(int64(max(p.history/max(len(p.machines), 1), 1))) }
+func (p *pool) enrol(m *pooled, s *session.Session) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.closed {
+		return errors.New("the client has left")
+	}
+	if len(p.machines) >= p.limit && p.limit < p.commons.maxMachines {
+		return fmt.Errorf("you have %d machines already, which is the limit for a client: call destroy_machine, or start the server with a higher --max-client-machines", p.limit)
+	}
+	m.number = p.made + 1
+	m.Listed = Listed{newID("m", m.number, p.secret), s.Info().Model}
+	if err := p.commons.join(m); err != nil {
+		return err
+	}
+	p.made, p.machines[m.SessionID] = m.number, m
+	return nil
+}
 
 // ration holds a machine to its share of history. The caller has the use of its session.
 func (p *pool) ration(m *pooled, s *session.Session) {
-	if share := p.share.Load(); m.share.Swap(share) != share {
+	if share := p.commons.share.Load(); m.share.Swap(share) != share {
 		_ = s.KeepHistory(int(share)) // a model that cannot keep any uses none
 	}
 }
 
-// shareOut rations every idle machine. Nobody waits for the busy ones, which are
+// shareOut rations every client's idle machines. Nobody waits for the busy ones, which are
 // rationed as they run and when they are released.
 func (p *pool) shareOut() {
-	p.mu.Lock()
-	all := slices.Collect(maps.Values(p.machines))
-	p.mu.Unlock()
-	for _, m := range all {
+	for _, m := range p.commons.all() {
 		p.rationIfIdle(m)
 	}
 }
 
 func (p *pool) rationIfIdle(m *pooled) {
-	for alive := true; alive && m.share.Load() != p.share.Load() && m.turn.try(); m.turn.release() {
+	for alive := true; alive && m.share.Load() != p.commons.share.Load() && m.turn.try(); m.turn.release() {
 		alive = m.runner != nil && m.runner.Do(context.Background(), func(s *session.Session) error {
 			p.ration(m, s)
 			return nil
@@ -137,22 +185,13 @@ func (p *pool) acquire(ctx context.Context, id string) (*pooled, error) {
 	return m, nil
 }
 
-func (p *pool) destroy(ctx context.Context, id string) error {
-	m, err := p.acquire(ctx, id)
-	if err != nil {
-		return err
-	}
-	defer m.turn.release()
-	return p.remove(id, m)
-}
-
 // remove closes a machine that the caller has acquired.
 func (p *pool) remove(id string, m *pooled) error {
 	m.loan.End()
 	p.mu.Lock()
 	delete(p.machines, id)
-	p.divide()
 	p.mu.Unlock()
+	p.commons.leave(m)
 	defer p.shareOut()
 	runner := m.runner
 	m.runner = nil
@@ -160,23 +199,37 @@ func (p *pool) remove(id string, m *pooled) error {
 }
 
 func (p *pool) close() error {
+	p.mu.Lock()
+	p.closed = true
+	p.mu.Unlock()
 	var errs []error
-	for _, id := range p.ids() {
-		errs = append(errs, p.destroy(context.Background(), id))
+	for _, m := range p.list() {
+		if _, err := p.acquire(context.Background(), m.SessionID); err == nil { // or a last call has destroyed it
+			errs = append(errs, p.remove(m.SessionID, m))
+			m.turn.release()
+		}
 	}
 	return errors.Join(errs...)
 }
 
-func (p *pool) ids() []string {
+// list returns the machines, oldest first.
+func (p *pool) list() []*pooled {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return slices.Sorted(maps.Keys(p.machines))
+	return slices.SortedFunc(maps.Values(p.machines), func(a, b *pooled) int { return a.number - b.number })
 }
 
 func (p *pool) unknown(id string) error {
 	wayOut := "call create_machine"
-	if ids := p.ids(); len(ids) > 0 {
-		wayOut += ", or use one of " + excerpt(strings.Join(ids, ", "))
+	for i, m := range p.list() {
+		if i == 0 {
+			wayOut += ", or use one of " + m.SessionID
+		} else if len(wayOut) < 90 {
+			wayOut += ", " + m.SessionID
+		} else {
+			wayOut += "..."
+			break
+		}
 	}
 	return fmt.Errorf("there is no machine with session_id %q: %s", excerpt(id), wayOut)
 }

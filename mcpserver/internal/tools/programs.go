@@ -171,18 +171,25 @@ func (c *call) watchLate(s *session.Session, stop *session.Stop, watches []expre
 
 type loadProgramArgs struct {
 	onArgs
-	Path string `json:"path"`
+	Path string `json:"path,omitempty"`
 	placeArgs
 	symbolsArgs
+	Replace bool `json:"replace,omitempty" jsonschema:"forget earlier symbols"`
 }
 
 type loadedProgram struct {
-	placed
+	*placed
+	*loadedSymbols
 	Dialect  string   `json:"dialect,omitempty"`
 	Warnings []string `json:"warnings,omitempty"`
 }
 
 func loadProgram(c *call, s *session.Session, a loadProgramArgs) (loadedProgram, error) {
+	if a.Path == "" {
+		return loadSymbols(c, s, a)
+	} else if a.Replace {
+		return loadedProgram{}, errors.New("replace goes with symbols alone: leave out path")
+	}
 	p, err := c.file(a.Path)
 	if err != nil {
 		return loadedProgram{}, err
@@ -193,5 +200,5 @@ func loadProgram(c *call, s *session.Session, a loadProgramArgs) (loadedProgram,
 	}
 	old := s.Code()
 	loaded, err := s.Load(c.ctx, p)
-	return loadedProgram{placeOf(loaded), dialectSince(s, old), c.warn(loaded.Warnings)}, err
+	return loadedProgram{new(placeOf(loaded)), nil, dialectSince(s, old), c.warn(loaded.Warnings)}, err
 }

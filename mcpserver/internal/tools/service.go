@@ -17,11 +17,13 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/vblank-emu/vblank/internal/confine"
 	"github.com/vblank-emu/vblank/internal/desk"
 	"github.com/vblank-emu/vblank/internal/reference"
 	"github.com/vblank-emu/vblank/machines/session"
+	"github.com/vblank-emu/vblank/mcpserver/internal/knowledge"
 	"github.com/vblank-emu/vblank/video"
 )
 
@@ -36,6 +38,16 @@ type Config struct {
 	Downloads reference.Downloader
 	// Window, if set, shows the machines and calls. Services may share one.
 	Window *desk.Shared
+	// Docs adds the user's own references. It may be nil.
+	Docs *knowledge.Library
+	// TaskFile, if set, keeps the tasks when the service has gone.
+	TaskFile string
+	// Commons, if set, counts this service's machines, states and history with those of others.
+	Commons *Commons
+	// MaxOwnMachines, if set, is the most of MaxMachines that this service may have.
+	MaxOwnMachines int
+	// SecretIDs makes the ids of machines and states unguessable.
+	SecretIDs bool
 
 	MaxMachines        int
 	MaxStates          int
@@ -51,6 +63,9 @@ type Service struct {
 	tools    []Tool
 	machines *pool
 	states   shelf
+
+	tasks     schedule
+	stopwatch stopwatch
 }
 
 // New returns a service with no machines.
@@ -59,9 +74,15 @@ func New(config Config) (*Service, error) {
 	if err != nil {
 		return nil, err
 	}
-	machines := newPool(config.MaxMachines, config.MaxHistory)
-	machines.window = config.Window.Lender()
-	return &Service{config: config, tools: tools, machines: machines}, nil
+	if config.Commons == nil {
+		config.Commons = NewCommons(config)
+	}
+	machines := newPool(config)
+	return &Service{
+		config: config, tools: tools, machines: machines,
+		states: shelf{commons: config.Commons, secret: config.SecretIDs},
+		tasks:  schedule{file: taskFile(config.TaskFile)},
+	}, nil
 }
 
 // allTools is made once, as each client of an HTTP server has a service.
@@ -86,8 +107,12 @@ func Offered(toolsets []string) ([]Tool, error) {
 	return slices.DeleteFunc(tools, func(t Tool) bool { return !chosen["all"] && !chosen[t.toolset] }), nil
 }
 
-// Close discards every machine, once the calls that use it have ended.
-func (s *Service) Close() error { return s.machines.close() }
+// Close discards every machine, once the calls that use it have ended, and then the states.
+func (s *Service) Close() error {
+	s.tasks.close()
+	defer s.states.clear()
+	return s.machines.close()
+}
 
 // A Caller is what a protocol can do for one call. Its fields may be nil.
 type Caller struct {
@@ -97,6 +122,8 @@ type Caller struct {
 	// Roots returns more folders that the call may use. It is asked at most once,
 	// and only for a file that the service's own roots do not have.
 	Roots func() ([]string, error)
+	// WatchAt, if set, is the URL that shows a machine when its key is added.
+	WatchAt string
 }
 
 // A Result is the answer to a call.
@@ -122,6 +149,7 @@ type call struct {
 	clientRoots func() ([]string, error)
 	ran         float64 // emulated seconds so far
 	inBatch     bool
+	inTask      bool
 	warnings    []string // of downloads, until a result takes them
 
 	// These are of the tool that is running, for a window.
@@ -178,7 +206,9 @@ func (c *call) invoke(name string, arguments json.RawMessage) (data json.RawMess
 		return nil, err
 	}
 	c.record, c.changes = record, record != nil && c.tools[i].changes(arguments)
+	began := time.Now()
 	result, err := c.tools[i].run(c, arguments)
+	c.stopwatch.note(name, time.Since(began), err)
 	if err != nil {
 		return nil, err
 	}

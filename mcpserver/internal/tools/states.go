@@ -6,7 +6,6 @@ import (
 	"io"
 	"regexp"
 	"slices"
-	"strconv"
 	"sync"
 
 	"github.com/vblank-emu/vblank/machines"
@@ -15,10 +14,12 @@ import (
 
 // A shelf holds the saved states, which belong to no machine.
 type shelf struct {
+	commons *Commons
+	secret  bool // its ids cannot be guessed
+
 	mu     sync.Mutex
 	states []shelved // oldest first
-	// taken counts the states and those that are being saved.
-	taken, made int
+	made   int
 }
 
 type shelved struct {
@@ -32,27 +33,29 @@ type shelved struct {
 
 // add gives the state that save returns an id that is never used again. If there is no
 // room, save is not called.
-func (s *shelf) add(limit int, save func() (shelved, error)) (entry shelved, err error) {
-	s.mu.Lock()
-	if s.taken >= limit {
-		s.mu.Unlock()
-		return entry, fmt.Errorf(`there are %d states already, which is the limit: call states with op "delete", or start the server with a higher --max-states`, limit)
+func (s *shelf) add(save func() (shelved, error)) (entry shelved, err error) {
+	if err := s.commons.reserveState(); err != nil {
+		return entry, err
 	}
-	s.taken++
-	s.mu.Unlock()
-
 	entry, err = save()
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if err != nil {
-		s.taken--
+		s.commons.freeStates(1)
 		return entry, err
 	}
 	s.made++
-	entry.StateID = "s" + strconv.Itoa(s.made)
+	entry.StateID = newID("s", s.made, s.secret)
 	s.states = append(s.states, entry)
 	return entry, nil
+}
+
+func (s *shelf) clear() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.commons.freeStates(len(s.states))
+	s.states = nil
 }
 
 // find returns a state, and with remove takes it off the shelf.
@@ -65,7 +68,8 @@ func (s *shelf) find(id string, remove bool) (shelved, error) {
 	}
 	entry := s.states[i]
 	if remove {
-		s.states, s.taken = slices.Delete(s.states, i, i+1), s.taken-1
+		s.states = slices.Delete(s.states, i, i+1)
+		s.commons.freeStates(1)
 	}
 	return entry, nil
 }
@@ -95,7 +99,7 @@ type stateArgs struct {
 	Path    string `json:"path,omitempty"`
 }
 
-var stateID = regexp.MustCompile(`^s\d+$`)
+var stateID = regexp.MustCompile(`^s\d+(-[a-z2-7]{16})?$`)
 
 // state returns the state that one argument names: a state_id or a name, or else a path.
 func (c *call) state(idOrPath string) (*session.State, error) {
@@ -153,7 +157,7 @@ func saveState(c *call, s *session.Session, a saveStateArgs) (shelved, error) {
 	if err != nil {
 		return shelved{}, err
 	}
-	return c.states.add(c.config.MaxStates, func() (entry shelved, err error) {
+	return c.states.add(func() (entry shelved, err error) {
 		entry = shelved{Name: a.Name, About: state.About, state: state}
 		if a.Path == "" {
 			return entry, nil
@@ -225,7 +229,5 @@ func forkMachine(c *call, s *session.Session, _ onArgs) (booted, error) {
 	if err != nil {
 		return booted{}, err
 	}
-	b := describeBooted(fork)
-	b.SessionID, err = c.machines.add(fork)
-	return b, err
+	return c.keep(fork)
 }

@@ -26,6 +26,9 @@ func table() []Tool {
 		define("reset", core, Destroys, onMachine(reset),
 			"Power-cycle a machine and boot it to its prompt. Cartridges, disks and symbols stay."),
 
+		define("search_docs", core, Looks, searchDocs,
+			"Search the references: memory maps, chip registers, opcodes, BASIC, OS calls, and tested examples such as games. Use it before writing code."),
+
 		define("run_basic", core, Changes, runBasic,
 			"Run a BASIC listing until it ends (prompt, with error if it failed), waits for a line or key (input) or times out. "+
 				"On a C64, number every line and write control characters as {clr}, {3 down}, {$93}. Uses session_id, or else a throwaway machine of model."),
@@ -40,7 +43,7 @@ func table() []Tool {
 		define("run_program", core, Changes, runProgram,
 			"As run_asm, for a file: BASIC, source, PRG, CRT, SID, ATM, a disk (booted) or tape, also zipped. Without session_id or model, the content decides the model.").downloading(),
 		define("load_program", core, Destroys, onMachine(loadProgram),
-			"Load a file (as for run_program, or raw bytes) without starting it. Returns where it went.").downloading(),
+			"Load a file (as for run_program, or raw bytes) without starting it. Returns where it went. symbols alone adds names from a VICE, ACME, KickAssembler or ld65 file.").downloading(),
 		define("media", debug, Destroys, onMachine(operateOnMedia),
 			"Disks and tapes. op list; insert (path, on a C64 also a folder, or blank); eject; export to path, with the guest's writes, which never reach the original file; "+
 				"boot: reset so that the next run starts the disk, and say if it can. A C64's drive also has ops on, off, reset, type.").downloading(),
@@ -52,8 +55,6 @@ func table() []Tool {
 			"Assemble source or path to address, hex and symbols. With session_id, also load the code and its symbols, without running.").downloading(),
 		define("disassemble", debug, Looks, onMachine(disassemble),
 			"Disassemble memory, with the program's symbols and source lines."),
-		define("load_symbols", debug, Changes, onMachine(loadSymbols),
-			"Add symbols from a VICE label, ACME, KickAssembler or ld65 file; ld65's .dbg gives source lines too. Starting a program drops them.").downloading(),
 		define("trace", debug, Changes, onMachine(trace),
 			"Show the call stack, and from history the last instructions: cycle, address, registers before, source. Does not run the machine."),
 		define("coverage", debug, Changes, onMachine(coverage),
@@ -157,6 +158,9 @@ func table() []Tool {
 		define("compare", debug, Destroys, compareBackends,
 			`Run one program on several C64s, such as models ["c64 firmware=original", "vice", "c64u"], and show where their text, colours and pixels differ.`).downloading(),
 
+		define("server", debug, Destroys, operateServer,
+			"op start_task: repeat a tool call in the background until it fails (name alone restarts one); stop_task (name, or all); list_tasks (name gives its last result); latency: times by tool.").downloading(),
+
 		define("batch", core, Destroys, batch,
 			"Make several calls in order. Stops at the first error, keeping earlier results and images.").downloading(),
 	}
@@ -165,6 +169,7 @@ func table() []Tool {
 // Instructions is what an agent should know before it uses any tool.
 const Instructions = `vblank emulates classic computers cycle by cycle. The C64 needs no ROMs; the BBC Micro, Master and Atom need "vblank roms install bbc".
 Adapters reach consoles (libretro, bizhawk), VICE, a C64 Ultimate and Amiberry with the same tools, as far as their abilities go.
+search_docs has each machine's facts and working examples, also as resources: see vblank://guide/index.
 run_basic, run_asm and run_program boot, run and answer in one call. To keep a machine, create_machine and pass its session_id.
 Running tools return a stop record: check stopped_reason (timeout means still running; halted, a crash; input, answer with type_input) and error; output is the text printed since the last record.
 Addresses and watches are numbers or expressions over symbols and registers: "$D020", "&FE40", "table+2*x", "peek(lives)", "peek16($FB)". Conditions too: "x == 3 && beam.line > 50"; other names are cycles, frames, beam.cycle and basic.line.
@@ -192,6 +197,7 @@ type Tool struct {
 	Downloads   bool // it may reach the network
 
 	toolset string
+	check   func(json.RawMessage) error // that the arguments have the right names and types
 	run     func(*call, json.RawMessage) (any, error)
 }
 
@@ -203,7 +209,8 @@ func (t Tool) downloading() Tool {
 // define makes a tool of a function from a struct of arguments to a struct of results.
 func define[A, R any](name, toolset string, effect Effect, run func(*call, A) (R, error), description string) Tool {
 	schema := schemaFor[A]()
-	return Tool{name, description, effect, schema, false, toolset, func(c *call, data json.RawMessage) (any, error) {
+	check := func(data json.RawMessage) error { return decode(data, schema, new(A)) }
+	return Tool{name, description, effect, schema, false, toolset, check, func(c *call, data json.RawMessage) (any, error) {
 		var args A
 		if err := decode(data, schema, &args); err != nil {
 			return nil, err

@@ -1,0 +1,75 @@
+package tools
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+)
+
+// Commons holds all the clients of a server to its limits together.
+type Commons struct {
+	maxMachines int
+	// history is the bytes of it that all the machines may keep, and share each one's part.
+	history    int
+	share      atomic.Int64
+	throwaways semaphore
+
+	mu       sync.Mutex
+	machines map[string]*pooled // by key
+	// states counts those that are being saved too.
+	states, maxStates int
+}
+
+// NewCommons takes its limits from config.
+func NewCommons(config Config) *Commons {
+	return &Commons{
+		maxMachines: config.MaxMachines, maxStates: config.MaxStates, history: config.MaxHistory,
+		throwaways: make(semaphore, config.MaxMachines), machines: map[string]*pooled{},
+	}
+}
+
+func (c *Commons) join(m *pooled) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if len(c.machines) >= c.maxMachines {
+		return fmt.Errorf("there are %d machines already, which is the limit: call destroy_machine, or start the server with a higher --max-machines", c.maxMachines)
+	}
+	c.machines[m.key] = m
+	c.divide()
+	return nil
+}
+
+func (c *Commons) leave(m *pooled) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	delete(c.machines, m.key)
+	c.divide()
+}
+
+// divide works out each machine's share of history. The caller holds mu.
+func (c *Commons) divide() { c.share.Store(int64(max(c.history/max(len(c.machines), 1), 1))) }
+
+func (c *Commons) all() []*pooled {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Collect(maps.Values(c.machines))
+}
+
+// reserveState makes room for a state, until it is given to freeStates.
+func (c *Commons) reserveState() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.states >= c.maxStates {
+		return fmt.Errorf(`there are %d states already, which is the limit: call states with op "delete", or start the server with a higher --max-states`, c.maxStates)
+	}
+	c.states++
+	return nil
+}
+
+func (c *Commons) freeStates(n int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.states -= n
+}

@@ -1,0 +1,61 @@
+package tools
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/vblank-emu/vblank/internal/atomicfile"
+)
+
+// A taskFile is the path at which tasks outlive a server, or "" for none.
+type taskFile string
+
+const taskFileVersion = 1
+
+type storedTasks struct {
+	Version int    `json:"vblank_tasks"`
+	Tasks   []task `json:"tasks"`
+}
+
+func (f taskFile) read() ([]task, error) {
+	if f == "" {
+		return nil, nil
+	}
+	data, err := os.ReadFile(string(f))
+	if errors.Is(err, fs.ErrNotExist) || err == nil && len(data) == 0 {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	var stored storedTasks
+	if json.Unmarshal(data, &stored) != nil || stored.Version != taskFileVersion {
+		return nil, fmt.Errorf("%s is not a list of tasks that this vblank wrote, and is left as it is: move it away", f)
+	}
+	return stored.Tasks[max(len(stored.Tasks)-mostKnownTasks, 0):], nil
+}
+
+// keep reads the file again, as other servers may share it.
+func (f taskFile) keep(t task) error {
+	tasks, err := f.read()
+	if f == "" || err != nil {
+		return err
+	}
+	tasks = append(slices.DeleteFunc(tasks, func(old task) bool { return old.Name == t.Name }), t)
+	data, err := compact(storedTasks{taskFileVersion, tasks})
+	if err == nil {
+		err = os.MkdirAll(filepath.Dir(string(f)), 0o700)
+	}
+	if err != nil {
+		return err
+	}
+	// Arguments may hold a password, and the file keeps the permissions that it is made with.
+	if empty, err := os.OpenFile(string(f), os.O_CREATE|os.O_EXCL, 0o600); err == nil {
+		empty.Close()
+	}
+	return atomicfile.Write(string(f), data)
+}
