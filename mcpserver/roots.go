@@ -35,7 +35,11 @@ func askForRoots() *mcp.CallToolResult {
 	return &mcp.CallToolResult{InputRequests: mcp.InputRequestMap{rootsKey: &mcp.ListRootsParams{}}}
 }
 
+// offered is false over HTTP, where a client could name any folder of another's computer.
 func (r *clientRoots) offered() bool {
+	if r.req.Extra != nil && r.req.Extra.Header != nil {
+		return false
+	}
 	capabilities := r.req.ClientCapabilities()
 	return capabilities != nil && capabilities.RootsV2 != nil
 }
@@ -52,7 +56,10 @@ func (r *clientRoots) list() ([]string, error) {
 		r.wanted = true
 		return nil, errors.New("the client has yet to list its roots")
 	}
-	if !r.offered() || !mayCallClient(r.req) {
+	if !r.offered() {
+		return nil, nil
+	}
+	if !mayCallClient(r.req) {
 		answer, _ := r.req.Params.InputResponses[rootsKey].(*mcp.ListRootsResult)
 		return folders(answer), nil
 	}

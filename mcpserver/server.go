@@ -15,6 +15,7 @@ import (
 	"github.com/vblank-emu/vblank/internal/home"
 	"github.com/vblank-emu/vblank/mcpserver/internal/face"
 	"github.com/vblank-emu/vblank/mcpserver/internal/tools"
+	"github.com/vblank-emu/vblank/mcpserver/internal/web"
 )
 
 // Serve serves one client until it leaves or ctx ends, and then discards its
@@ -36,15 +37,13 @@ func Serve(ctx context.Context, transport mcp.Transport, options Options) error 
 		// A line has room for a source that is far too long, so that the tool can refuse it by name.
 		transport = newStdio(os.Stdin, os.Stdout, int(min(64<<20+6*float64(h.config.MaxSource), math.MaxInt32)))
 	}
-	return errors.Join(h.server(ctx, v).Run(ctx, transport), v.service.Close())
+	return errors.Join(h.server(ctx, v.Client, &mcp.ServerOptions{}).Run(ctx, transport), v.service.Close())
 }
 
 // server speaks MCP to one client, whose calls end with serving.
-func (h *host) server(serving context.Context, client face.Client) *mcp.Server {
-	options := &mcp.ServerOptions{
-		Instructions: h.face.Instructions,
-		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
-	}
+func (h *host) server(serving context.Context, client face.Client, options *mcp.ServerOptions) *mcp.Server {
+	options.Instructions = h.face.Instructions
+	options.Capabilities = &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}
 	advertiseKnowledge(h.face, options)
 	server := mcp.NewServer(&mcp.Implementation{Name: h.face.Name, Version: h.version}, options)
 	for _, t := range h.face.Tools {
@@ -75,7 +74,7 @@ func handler(serving context.Context, client face.Client) mcp.ToolHandler {
 		if roots.neededFirst() {
 			return askForRoots(), nil
 		}
-		caller := tools.Caller{Roots: roots.list, Progress: progress.report}
+		caller := tools.Caller{Roots: roots.list, Progress: progress.report, WatchAt: web.WatchAt(ctx)}
 		result := client.Call(ctx, caller, req.Params.Name, req.Params.Arguments)
 		if result.Failed && roots.wanted {
 			return askForRoots(), nil

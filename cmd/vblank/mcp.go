@@ -12,17 +12,20 @@ import (
 
 func newMCPCommand() *cobra.Command {
 	var options mcpserver.Options
+	var web httpFlags
 	var logs logFlags
 	cmd := &cobra.Command{
 		Use:   "mcp",
-		Short: "Serve the machines to an MCP client on standard input and output",
-		Long: `Serve the machines to an MCP client on standard input and output.
+		Short: "Serve the machines to MCP clients, on standard input and output or over HTTP",
+		Long: `Serve the machines to an MCP client on standard input and output. With --http,
+serve any number of MCP clients, scripts and browsers instead.
 
 Tools read and write files only under --root, the client's roots, the working
-directory (unless it is /) and VBLANK_HOME. They may also read VBLANK_ROM_DIR.`,
+directory (unless it is /) and VBLANK_HOME. They may also read VBLANK_ROM_DIR.
+Over HTTP, a client's roots are not used.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			for _, name := range []string{"max-machines", "max-states", "max-history", "max-seconds", "max-source", "max-file", "max-depth", "download-timeout"} {
+			for _, name := range []string{"max-machines", "max-states", "max-history", "max-seconds", "max-source", "max-file", "max-depth", "download-timeout", "max-clients", "max-client-machines", "idle-timeout"} {
 				if value := cmd.Flag(name).Value.String(); value == "0" || value == "0s" || value[0] == '-' {
 					return fmt.Errorf("--%s must be more than zero, not %s", name, value)
 				}
@@ -33,7 +36,7 @@ directory (unless it is /) and VBLANK_HOME. They may also read VBLANK_ROM_DIR.`,
 			}
 			defer end()
 			options.Version = version()
-			err = mcpserver.Serve(cmd.Context(), nil, options)
+			err = web.serve(cmd, options)
 			if errors.Is(err, context.Canceled) { // a signal is how clients stop a server
 				return nil
 			}
@@ -54,6 +57,7 @@ directory (unless it is /) and VBLANK_HOME. They may also read VBLANK_ROM_DIR.`,
 	flags.Int64Var(&options.MaxFile, "max-file", 64<<20, "most `bytes` in a file, after unpacking")
 	flags.StringArrayVar(&options.Docs, "docs", nil, "search this `folder` or file of your own references too (repeatable)")
 	logs.add(cmd)
+	web.add(cmd)
 	addDownloadFlags(cmd, &options.AllowPrivate, &options.DownloadTimeout)
 	return cmd
 }

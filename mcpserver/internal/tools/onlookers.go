@@ -70,7 +70,7 @@ func (m *pooled) picture(ctx context.Context) ([]byte, error) {
 	var err error
 	select {
 	case m.turn <- struct{}{}:
-		defer m.turn.release()
+		defer m.pool.release(m)
 		if m.runner == nil {
 			return nil, ErrNoMachine
 		}

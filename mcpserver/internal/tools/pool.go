@@ -77,6 +77,7 @@ type pool struct {
 
 type pooled struct {
 	Listed
+	pool   *pool
 	number int
 	turn   semaphore
 	runner *session.Runner // nil once destroyed; guarded by turn
@@ -107,7 +108,7 @@ func newID(kind string, n int, secret bool) string {
 
 // add gives a machine an id that is never used again, or closes it if there is no room.
 func (p *pool) add(s *session.Session) (*pooled, error) {
-	m := &pooled{turn: make(semaphore, 1), key: rand.Text(), glances: make(chan func(*session.Session))}
+	m := &pooled{pool: p, turn: make(semaphore, 1), key: rand.Text(), glances: make(chan func(*session.Session))}
 	m.turn.try() // other clients ration it from the moment that it is counted
 	if err := p.enrol(m, s); err != nil {
 		return nil, errors.Join(err, s.Close())

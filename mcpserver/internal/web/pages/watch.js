@@ -1,0 +1,1 @@
+follow($("picture"), $("note"), () => fetch(location.pathname + "/picture.png"), () => 100);
