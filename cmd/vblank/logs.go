@@ -20,7 +20,7 @@ import (
 type logFlags struct{ level, diagnostics string }
 
 func (f *logFlags) add(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.level, "log-level", "", "log this `level` and above on standard error: debug (each call), info (refusals), warn (default) or error")
+	cmd.Flags().StringVar(&f.level, "log-level", "", "log this `level` and above on standard error: debug (each call), info, warn (default) or error")
 	cmd.Flags().StringVar(&f.diagnostics, "diagnostics", "", "log everything, as lines of JSON, to a new file in this `folder`")
 }
 

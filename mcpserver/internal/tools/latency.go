@@ -25,7 +25,7 @@ type timings struct {
 // note counts and logs a call. Its arguments are never logged: they may hold a password.
 func (s *stopwatch) note(tool string, took time.Duration, err error) {
 	if err != nil {
-		slog.Info("refused", "tool", tool, "ms", milliseconds(took), "error", err.Error())
+		slog.Debug("refused", "tool", tool, "ms", milliseconds(took), "error", err.Error())
 	} else {
 		slog.Debug("answered", "tool", tool, "ms", milliseconds(took))
 	}
