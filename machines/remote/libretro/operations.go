@@ -75,6 +75,8 @@ type (
 		Name        string `json:"name"`
 		Size        uint32 `json:"size"`
 		Description string `json:"description"`
+		// Mapped has the first and last address of each part of a bus that the core shows.
+		Mapped [][2]uint32 `json:"mapped,omitempty"`
 	}
 )
 
@@ -92,7 +94,11 @@ func (m *Machine) describe(*ops.Call, ops.None) (description, error) {
 		d.Discs, d.Disc = a.Discs, a.Disc+1
 	}
 	for _, s := range a.spaces {
-		d.Spaces = append(d.Spaces, listedSpace{s.Name, s.Size, s.Description})
+		listed := listedSpace{Name: s.Name, Size: s.Size, Description: s.Description}
+		for _, part := range s.Filled {
+			listed.Mapped = append(listed.Mapped, [2]uint32{part.First, part.End - 1})
+		}
+		d.Spaces = append(d.Spaces, listed)
 	}
 	return d, nil
 }

@@ -1,9 +1,12 @@
 package tools
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"math"
+	"slices"
 	"strings"
 
 	"github.com/vblank-emu/vblank/machines/session"
@@ -149,12 +152,19 @@ func (a measureArgs) conclude(c *call, write func(io.Writer) error, stop func())
 	return path, err
 }
 
+type coverageArgs struct {
+	measureArgs
+	Counts bool `json:"counts,omitempty" jsonschema:"of every instruction"`
+}
+
 type covered struct {
 	Started bool          `json:"started,omitempty"`
 	Banks   []coveredBank `json:"banks,omitzero"`
 	Hot     []hotSpot     `json:"hot,omitempty"`
 	Files   []coveredFile `json:"files,omitempty"`
 	Path    string        `json:"path,omitempty"`
+	// Counts has, for each bank, rows of an address and how often it ran.
+	Counts map[string][][2]int64 `json:"counts,omitempty"`
 }
 
 type coveredBank struct {
@@ -178,7 +188,7 @@ type coveredFile struct {
 	Missed string `json:"missed,omitempty"`
 }
 
-func coverage(c *call, s *session.Session, a measureArgs) (covered, error) {
+func coverage(c *call, s *session.Session, a coverageArgs) (covered, error) {
 	top, err := a.check()
 	if err != nil {
 		return covered{}, err
@@ -201,8 +211,21 @@ func coverage(c *call, s *session.Session, a measureArgs) (covered, error) {
 	for _, h := range all.Hot {
 		result.Hot = append(result.Hot, hotSpot{h.Place.String(), h.Bank, h.Count, h.Cycles})
 	}
+	if a.Counts {
+		result.Counts = everyCount(s)
+	}
 	result.Path, err = a.conclude(c, all.WriteLCOV, s.StopCoverage)
 	return result, err
+}
+
+func everyCount(s *session.Session) map[string][][2]int64 {
+	all, _ := s.Coverage(math.MaxInt) // it has just been given
+	slices.SortFunc(all.Hot, func(a, b session.HotSpot) int { return cmp.Compare(a.PC, b.PC) })
+	counts := map[string][][2]int64{}
+	for _, h := range all.Hot {
+		counts[h.Bank] = append(counts[h.Bank], [2]int64{int64(h.PC), h.Count})
+	}
+	return counts
 }
 
 func coveredFiles(lines []session.LineCount, mostRanges int) (files []coveredFile) {

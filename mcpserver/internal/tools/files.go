@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -62,6 +63,11 @@ func (c *call) writeFile(path string, overwrite bool, write func(io.Writer) erro
 	}
 	files.Roots = files.Roots.With(more...)
 	return files.Write(path, overwrite, write)
+}
+
+// Replace writes a file as a tool would with overwrite, and returns its absolute path.
+func (s *Service) Replace(ctx context.Context, caller Caller, path string, data []byte) (string, error) {
+	return callFiles{&call{Service: s, ctx: ctx, caller: caller, clientRoots: caller.Roots}}.Write(path, true, data)
 }
 
 // confined holds a program, and all that it includes, to the roots and the limits.

@@ -55,6 +55,24 @@ func (c *Call) Do(tool string, args Args) error {
 	return err
 }
 
+// Regardless returns the call with a context that never ends, for cleaning up.
+func (c *Call) Regardless() *Call {
+	return &Call{Context: context.WithoutCancel(c.Context), service: c.service, caller: c.caller}
+}
+
+// Trusting returns the call with a folder in place of the client's roots. It is for a file
+// that the user named when starting the server, never for one that a client names.
+func (c *Call) Trusting(folder string) *Call {
+	trusting := &Call{Context: c.Context, service: c.service, caller: c.caller}
+	trusting.caller.Roots = func() ([]string, error) { return []string{folder}, nil }
+	return trusting
+}
+
+// Replace writes a file under the roots, over any that is there, and returns its absolute path.
+func (c *Call) Replace(path string, data []byte) (string, error) {
+	return c.service.Replace(c.Context, c.caller, path, data)
+}
+
 // A Row is a tool of another server. S is what one client's calls share.
 type Row[S any] struct {
 	tools.Tool

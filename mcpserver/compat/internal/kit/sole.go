@@ -40,7 +40,7 @@ func (s *Sole) Need(c *Call, create Args, prepare func(id string) error) (string
 		err = c.Do("run_freely", Args{"session_id": made.ID})
 	}
 	if err != nil {
-		return "", errors.Join(err, c.Do("destroy_machine", Args{"session_id": made.ID}))
+		return "", errors.Join(err, c.Regardless().Do("destroy_machine", Args{"session_id": made.ID}))
 	}
 	s.id = made.ID
 	return s.id, nil
@@ -55,5 +55,5 @@ func (s *Sole) End(c *Call) error {
 	}
 	id := s.id
 	s.id = ""
-	return c.Do("destroy_machine", Args{"session_id": id})
+	return c.Regardless().Do("destroy_machine", Args{"session_id": id})
 }
