@@ -52,6 +52,7 @@ func newRootCommand() *cobra.Command {
 	})
 	root.AddCommand(
 		newRunCommand(),
+		newTestCommand(),
 		newCompareCommand(),
 		newAsmCommand(),
 		newDisasmCommand(),
@@ -65,8 +66,12 @@ func newRootCommand() *cobra.Command {
 		newAnalyseCommand(),
 		newBenchCommand(),
 		newMCPCommand(),
+		newRegisterCommand(),
+		newUnregisterCommand(),
+		newDoctorCommand(),
 		newVersionCommand(),
 	)
+	addCompletions(root)
 	return root
 }
 

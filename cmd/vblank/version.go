@@ -19,8 +19,14 @@ func newVersionCommand() *cobra.Command {
 	}
 }
 
-// version is what the Go tool stamped from the module's tag or commit.
+// release is set by the linker, in .ci/release.
+var release string
+
+// version is the release's, or else what the Go tool stamped from the module's tag or commit.
 func version() string {
+	if release != "" {
+		return release
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		return info.Main.Version
 	}
