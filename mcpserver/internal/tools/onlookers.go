@@ -26,7 +26,10 @@ func (s *Service) Machines() []Listed {
 }
 
 // Empty reports whether closing the service would discard nothing.
-func (s *Service) Empty() bool { return len(s.machines.list()) == 0 && len(s.states.list()) == 0 }
+func (s *Service) Empty() bool {
+	tasks, _, _ := s.tasks.list("") // only a name can be wrong
+	return len(s.machines.list())+len(s.states.list())+len(tasks) == 0
+}
 
 // ErrNoMachine is why there is no picture of a machine that is not there.
 var ErrNoMachine = errors.New("there is no such machine")

@@ -91,3 +91,21 @@ func TestRunningFreely(t *testing.T) {
 		do("run_freely", "", false, `"running"`) // synctest fails if its goroutine outlives the service
 	})
 }
+
+func TestClientsShareTheHistoryBudget(t *testing.T) {
+	config := Config{MaxMachines: 2, MaxHistory: 1 << 20}
+	config.Commons = NewCommons(config)
+	first, _ := New(config)
+	second, _ := New(config)
+	defer first.Close()
+	for _, s := range []*Service{first, second} {
+		expect(t, s.Call(t.Context(), Caller{}, "create_machine", []byte(`{"model":"6502"}`)), false, "m1")
+	}
+	share := &first.machines.machines["m1"].share
+	if got := share.Load(); got != 1<<19 {
+		t.Errorf("beside another client's machine, an idle one may keep %d bytes", got)
+	}
+	if second.Close(); share.Load() != 1<<20 {
+		t.Errorf("alone again, it may keep %d bytes", share.Load())
+	}
+}
