@@ -3,6 +3,7 @@
 package kit
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -101,8 +102,11 @@ func encode(result any) (tools.Result, error) {
 	if text, ok := result.(Text); ok {
 		return tools.Result{Text: string(text)}, nil
 	}
-	data, err := json.Marshal(result)
-	return tools.Result{JSON: data}, err
+	var data bytes.Buffer
+	e := json.NewEncoder(&data)
+	e.SetEscapeHTML(false) // listings and prompts are full of < > and &
+	err := e.Encode(result)
+	return tools.Result{JSON: bytes.TrimSpace(data.Bytes())}, err
 }
 
 // Face offers rows. Each client gets an S of its own from begin, and may use it from several calls at once.
