@@ -309,5 +309,16 @@ func (c hitScope) Bind(name string) (expr.Expr, error) {
 	if p := field[strings.TrimPrefix(name, "hit.")]; err != nil && p != nil {
 		return func() (int64, error) { return int64(*p), nil }, nil
 	}
+	if by, ok := strings.CutPrefix(name, "hit.by_"); ok && slices.Contains(accessors, by) {
+		return func() (int64, error) {
+			if cmp.Or(c.session.hit.Source, "cpu") == by {
+				return 1, nil
+			}
+			return 0, nil
+		}, nil
+	}
 	return bound, err
 }
+
+// accessors are what a hit can be by.
+var accessors = []string{"cpu", "blitter", "copper", "bitplane", "sprite", "audio", "disk"}

@@ -94,6 +94,7 @@ func TestBreakpoints(t *testing.T) {
 		{"read", "total", session.Breakpoint{Type: machines.Read, Skip: 1}, "pc == back+3"},
 		{"write", "total", session.Breakpoint{Type: machines.Write, Skip: 1}, "pc == inner+3 && peek(total) == 2"},
 		{"value", "copy", session.Breakpoint{Type: machines.Write, Condition: "hit.value == 9 && previous == 8"}, "x == 8"},
+		{"by", "copy", session.Breakpoint{Type: machines.Write, Condition: "hit.by_cpu && !hit.by_blitter && hit.value == 9"}, "x == 8"},
 		{"bank", "copy", session.Breakpoint{Type: machines.Write, Space: "ram"}, "pc == back+6"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
