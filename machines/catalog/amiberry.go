@@ -18,7 +18,7 @@ func amiberryModels() []Model {
 			{"quickstart", "launch this model; auto is what runs already, or an a500", append([]string{"auto"}, amiberry.Quickstarts()...), "auto"},
 			{"config", "launch this configuration from Amiberry's folder", nil, ""},
 			{"instance", "the running Amiberry to reach", []string{"auto", "0", "1", "2", "3", "4", "5", "6", "7", "8", "9"}, "auto"},
-			{"launch", "auto launches one if none runs", []string{"auto", "never", "always"}, "auto"},
+			{"launch", "auto launches one if none runs", []string{"auto", "never", "always", "later"}, "auto"},
 		},
 		Abilities: amiberry.Abilities(),
 		Adapter:   true,

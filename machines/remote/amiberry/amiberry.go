@@ -120,6 +120,8 @@ func (m *Machine) find(ctx context.Context) error {
 		}
 	}
 	switch {
+	case o.Launch == "later":
+		return nil
 	case o.Instance != nil && (o.Launch == "never" || m.operating || firstFree != *o.Instance):
 		return fmt.Errorf("%w at %s: start it, or choose another instance", ipc.ErrAbsent, m.client(*o.Instance).Address)
 	case o.Launch == "never" || m.operating:
@@ -154,6 +156,9 @@ func (m *Machine) client(instance int) ipc.Client {
 
 // send is askAll without connecting first.
 func (m *Machine) send(ctx context.Context, requests ...ipc.Request) ([]ipc.Reply, error) {
+	if m.instance < 0 {
+		return nil, fmt.Errorf("%w at %s or as a later instance: start one that was built with USE_IPC_SOCKET, or use the op launch", ipc.ErrAbsent, m.client(0).Address)
+	}
 	replies, err := m.client(m.instance).AskAll(ctx, requests...)
 	if _, refused := errors.AsType[*ipc.Refusal](err); err == nil || refused || ctx.Err() != nil {
 		return replies, err

@@ -29,7 +29,8 @@ type Options struct {
 	Quickstart, Config string
 	// Instance is the one to reach, from 0 to 9.
 	Instance *int
-	// Launch is "never", "always", or "auto" or empty to launch when none is found.
+	// Launch is "never", "always", or "auto" or empty to launch when none is found. With
+	// "later", a machine that finds none is made all the same, to wait for the op launch.
 	Launch string
 
 	// Timeout is for each reply, and LaunchTimeout for a new Amiberry's first. Zero means 5
@@ -61,10 +62,10 @@ func Abilities() []machines.Ability {
 func (o Options) check() error {
 	fitted := o.Quickstart != "" || o.Config != ""
 	switch {
-	case !slices.Contains([]string{"", "auto", "never", "always"}, o.Launch):
-		return fmt.Errorf("launch cannot be %.20q: choose auto, never or always", o.Launch)
-	case fitted && o.Launch == "never":
-		return fmt.Errorf("quickstart and config are for an Amiberry that is launched: leave them out, or leave out launch=never")
+	case !slices.Contains([]string{"", "auto", "never", "always", "later"}, o.Launch):
+		return fmt.Errorf("launch cannot be %.20q: choose auto, never, always or later", o.Launch)
+	case fitted && (o.Launch == "never" || o.Launch == "later"):
+		return fmt.Errorf("quickstart and config are for an Amiberry that is launched: leave them out, or leave out launch=%s", o.Launch)
 	case o.Instance != nil && (fitted || o.Launch == "always"):
 		return fmt.Errorf("a new Amiberry takes the first instance that is free: leave out instance, or give it alone")
 	case o.Instance != nil:
