@@ -11,6 +11,8 @@ import (
 	"log/slog"
 	"runtime/debug"
 
+	"github.com/google/jsonschema-go/jsonschema"
+
 	"github.com/vblank-emu/vblank/mcpserver/internal/face"
 	"github.com/vblank-emu/vblank/mcpserver/internal/tools"
 )
@@ -82,7 +84,11 @@ type Row[S any] struct {
 
 // Define makes a row of a function from a struct of arguments (see [Schema]) to a [Text] or a struct.
 func Define[S, A, R any](name string, effect tools.Effect, run func(*S, *Call, A) (R, error), description string) Row[S] {
-	schema := Schema[A]()
+	return DefineWith(name, effect, Schema[A](), run, description)
+}
+
+// DefineWith is [Define] for a row whose schema is made from data.
+func DefineWith[S, A, R any](name string, effect tools.Effect, schema *jsonschema.Schema, run func(*S, *Call, A) (R, error), description string) Row[S] {
 	tool := tools.Tool{Name: name, Description: description, Effect: effect, Arguments: schema}
 	decode := Decoder[A](schema)
 	return Row[S]{tool, func(s *S, c *Call, data json.RawMessage) (tools.Result, error) {
