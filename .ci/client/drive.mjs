@@ -191,6 +191,7 @@ await on("media", { op: "insert", blank: "d64" });
 await on("run_basic", { source: '10 SAVE "GAME",8' });
 assert.ok((await on("media", { op: "export", path: "c64.d64" })).drives[0].changed);
 assert.match(JSON.stringify(await call("library", { op: "search", path: ".", name: "game" })), /c64\.d64/);
+assert.equal((await call("run_tests", { list: "[{name: sum, source: 10 PRINT 6*7, expect: {output: 42}}]" })).passed, 1);
 const verdict = await call("compare", { source: "10 PRINT PEEK(678)", models: ["c64", "c64-ntsc"] });
 assert.deepEqual([verdict.same, verdict.differences[0].rows[0].text], [false, [" 1", " 0"]]);
 const paper = await on("printer", { text: "Hello", page: 1 });

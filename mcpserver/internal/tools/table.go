@@ -161,6 +161,10 @@ func table() []Tool {
 		define("server", debug, Destroys, operateServer,
 			"op start_task: repeat a tool call in the background until it fails (name alone restarts one); stop_task (name, or all); list_tasks (name gives its last result); latency: times by tool.").downloading(),
 
+		define("run_tests", debug, Destroys, runTests,
+			"Run a YAML or JSON list of tests, or a folder of them; shows the first failure. "+
+				"list: [{name, source or path, model, type, frames, call, steps, expect: {output, screen, condition, registers, cycles, exit_code, screenshot}}]"),
+
 		define("batch", core, Destroys, batch,
 			"Make several calls in order. Stops at the first error, keeping earlier results and images.").downloading(),
 	}
