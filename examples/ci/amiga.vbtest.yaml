@@ -12,6 +12,7 @@ tests:
 
   - name: the copper bars look right
     path: ../amiga/copperbars.s
-    frames: 20
+    until: {address: frame} # and not frames, which count the system's time to start it too
+    repeat: 20
     expect:
       screenshot: copperbars.png

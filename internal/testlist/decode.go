@@ -17,9 +17,9 @@ import (
 	"github.com/vblank-emu/vblank/internal/sniff"
 )
 
-// plainText undoes what editors do to a text file.
+// plainText undoes what editors and web pages do to a text file.
 func plainText(file []byte) string {
-	return strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n", "\ufeff", "", "\x1a", "").Replace(sniff.Text(file))
+	return strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n", "\ufeff", "", "\x1a", "", "\u00a0", " ").Replace(sniff.Text(file))
 }
 
 // jsonEscape matches a pair of surrogates, which YAML does not take, or else any one escape.
@@ -35,9 +35,12 @@ func jsonAsYAML(text string) string {
 	})
 }
 
+// fence matches a line of Markdown that was copied with a list. No line of YAML begins so.
+var fence = regexp.MustCompile("(?m)^```.*$")
+
 // decode returns the root, or nil if the file has none that can be read.
 func (d *document) decode(file []byte) *yaml.Node {
-	text := plainText(file)
+	text := fence.ReplaceAllString(plainText(file), "")
 	if json.Valid([]byte(text)) {
 		text = jsonAsYAML(text)
 	}
@@ -95,7 +98,6 @@ func (d *document) weigh(n *yaml.Node, weights map[*yaml.Node]int) int {
 	}
 	return weight
 }
-
 
 var (
 	syntaxError  = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
