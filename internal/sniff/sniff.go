@@ -105,8 +105,9 @@ func isText(data []byte) bool {
 		}
 	}
 	// Strings in old sources hold the odd raw control code, and comments may be in
-	// any language; but machine code has no line ends to speak of.
-	return control*50 <= len(data) && (high*3 <= len(data) || bytes.ContainsAny(data, "\r\n") && control == 0)
+	// any language; but machine code has no line ends to speak of, and is seldom UTF-8 for long.
+	written := bytes.ContainsAny(data, "\r\n") || len(data) >= 8 && utf8.Valid(data)
+	return control*50 <= len(data) && (high*3 <= len(data) || written && control == 0)
 }
 
 // Text decodes UTF-8, UTF-16 with a byte order mark, or else Windows' Latin-1.

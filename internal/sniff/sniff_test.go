@@ -24,6 +24,7 @@ func TestOf(t *testing.T) {
 		{"a.asm", "\xff\xfer\x00t\x00s\x00\n\x00", Assembly},
 		{"a.s", "1: dex\n2: bne 1b\n", Assembly},
 		{"a.txt", "\ufeff10 PRINT 1\r20 GOTO 10\r", Basic},
+		{"a", `10 PRINT "────────"`, Basic},
 		{"a.BAS", "PRINT 1\n", Basic},
 		{"a.bas", "\x01\x08\x0b\x08\x0a\x00", Binary},
 		{"a.bin", "\xa9\x01\x60", Binary},
