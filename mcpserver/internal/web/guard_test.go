@@ -81,7 +81,7 @@ func TestBadOptions(t *testing.T) {
 }
 
 func TestBodyLimit(t *testing.T) {
-	const maxSource, maxBody = 1 << 18, 1<<20 + 6<<18
+	const maxSource, maxBody = 1 << 14, 1<<20 + 6<<14
 	listener := loopback(t)
 	s := serve(t, listener, mcpserver.Options{MaxSource: maxSource}, mcpserver.HTTPOptions{})
 	longest := fmt.Sprintf(`{"model":"6502","source":" rts;%s"}`, strings.Repeat(`\u003c`, maxSource-5))

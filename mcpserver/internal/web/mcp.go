@@ -130,7 +130,11 @@ func (s *server) converse(w http.ResponseWriter, r *http.Request, c *client, sta
 		return
 	}
 	speaker.stateful.ServeHTTP(w, r)
-	if opening && c.session != "" && len(speaker.sessions()) == 0 { // it was refused
+	switch {
+	case !opening:
+	case c.ctx.Err() != nil: // the client was dropped meanwhile
+		speaker.close()
+	case c.session != "" && len(speaker.sessions()) == 0: // the SDK refused it
 		s.clients.end(c)
 	}
 }

@@ -97,14 +97,17 @@ func start(t *testing.T, listener net.Listener, serve func(context.Context) erro
 		s.transport.DialContext = p.dial
 	}
 	ctx, cancel := context.WithCancel(context.Background())
-	served := make(chan error)
-	go func() { served <- serve(ctx) }()
-	s.stop = sync.OnceFunc(func() {
-		cancel()
-		if err := <-served; !errors.Is(err, context.Canceled) {
+	served := make(chan struct{})
+	go func() {
+		defer close(served)
+		if err := serve(ctx); !errors.Is(err, context.Canceled) {
 			t.Errorf("serving ended with %v", err)
 		}
-	})
+	}()
+	s.stop = func() {
+		cancel()
+		<-served
+	}
 	t.Cleanup(func() {
 		s.transport.CloseIdleConnections()
 		s.stop()

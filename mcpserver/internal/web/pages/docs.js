@@ -150,6 +150,7 @@ async function call(event) {
     const reply = await ask(path, { method: chosen.method, body, headers: { "Content-Type": "application/json" }, signal: calling.signal });
     $("result").replaceChildren(...await showReply(reply));
     say(`${reply.status} ${reply.statusText}, in ${Math.round(performance.now() - began)} ms`, !reply.ok);
+    $("result").scrollIntoView({ block: "nearest" });
   } catch (error) {
     say(error.name === "AbortError" ? "Cancelled" : error.message, true);
   }
