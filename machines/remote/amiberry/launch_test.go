@@ -83,3 +83,12 @@ func TestLaunchesThatFail(t *testing.T) {
 	r.says(r.Connect(t.Context()), "USE_IPC_SOCKET")
 	r.gives("crash_report", "", `"alive":false`, `"crashed":false`)
 }
+
+func TestLaunchingLater(t *testing.T) {
+	r := launcher(t, "later", amiberry.Options{SocketDir: standin.Folder(t), Launch: "later"})
+	r.must(r.Connect(t.Context()))
+	r.gives("process", "", `"alive":false`)
+	r.refuses("get", `{"name":"status"}`, "the op launch")
+	r.gives("launch", `{"quickstart":"a600"}`, `"alive":true`)
+	r.gives("get", `{"name":"status"}`, `"paused":false`)
+}
