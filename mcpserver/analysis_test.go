@@ -38,6 +38,7 @@ func TestAnalysis(t *testing.T) {
 	says("trace", args{"path": "t.txt", "max_bytes": 100}, `"instructions":1,`, `"truncated":true`)
 	m.refuseUnchanged("trace", args{"path": "t.txt"}, "overwrite")
 	says("coverage", args{"op": "stop", "path": "c.info"}, `"ranges":"$1000-$1002 $1004"`, `"missed":"2 4-5"`)
+	says("coverage", args{"op": "report", "counts": true}, `:[[4096,1],[4100,1]]}`)
 	says("profile", args{"op": "report", "path": "p.pb.gz"}, `{"name":"inner","calls":1,"self":2,"total":2}`)
 	for name, want := range map[string]string{"t.txt": "jsr inner", "c.info": "DA:3,1\n", "p.pb.gz": "\x1f\x8b"} {
 		if data, err := os.ReadFile(filepath.Join(dir, name)); !strings.Contains(string(data), want) {

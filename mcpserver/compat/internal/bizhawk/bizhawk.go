@@ -21,12 +21,16 @@ func Face() (face.Face, error) {
 	if err != nil {
 		return face.Face{}, err
 	}
-	f := kit.Face("mcp-bizhawk", func() *server { return &server{emuHawk: emuHawk, first: rom, turn: make(chan struct{}, 1)} }, rows())
+	// EmuHawk dials as it starts, which may be before any call, so a row that is not listed
+	// makes the machine at once. If that fails, the next call tries again and says why.
+	listen := kit.Define("listen", tools.Looks, inTurn(func(turn, struct{}) (kit.Text, error) { return "", nil }), "")
+	begin := func() *server { return &server{emuHawk: emuHawk, first: rom, turn: make(chan struct{}, 1)} }
+	f := kit.Face("mcp-bizhawk", begin, append(rows(), listen))
+	f.Tools = f.Tools[:len(f.Tools)-1]
 	if open := f.Open; emuHawk && !set("BIZHAWK_BINARY") {
-		// EmuHawk dials as it starts, which may be before any call. A later call tells of a failure.
 		f.Open = func(service *tools.Service) face.Client {
 			client := open(service)
-			go client.Call(context.Background(), tools.Caller{}, "bizhawk_ping", nil)
+			go client.Call(context.Background(), tools.Caller{}, listen.Name, nil)
 			return client
 		}
 	}

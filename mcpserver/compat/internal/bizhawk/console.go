@@ -66,7 +66,11 @@ func inTurn[A any](run func(turn, A) (kit.Text, error)) func(*server, *kit.Call,
 			}
 			s.id = made.ID
 		}
-		return run(turn{s, c}, a)
+		text, err := run(turn{s, c}, a)
+		if err != nil && strings.Contains(err.Error(), `op "bridge"`) { // which this mode has no tool for
+			err = fmt.Errorf("%w. That op is the command: vblank device bizhawk bridge path=vblank.lua", err)
+		}
+		return text, err
 	}
 }
 
@@ -133,6 +137,7 @@ func (t turn) emuHawkGame() (game, error) {
 	if err == nil && len(info.Domains) == 0 {
 		err = fmt.Errorf("%w, or open one in EmuHawk's window", errNoGame)
 	}
+	t.loaded = t.loaded || err == nil
 	g := game{turn: t, name: info.ROM, hash: info.Hash, usual: info.Current, buttons: info.Pads, missing: info.Missing}
 	for _, s := range info.Domains {
 		g.domains = append(g.domains, s.as(s.Name))

@@ -73,18 +73,23 @@ type stretch struct {
 	data  []byte
 }
 
-// survey reads all that the core shows of a domain between two addresses.
+// longestScan is as in the other server, but a bus's gaps do not count.
+const longestScan = 16 << 20
+
+// survey reads what the core shows of a domain between two addresses.
 func (g game) survey(d domain, first, end int64) (all []stretch, err error) {
 	const longestRead = 1 << 16
+	room := int64(longestScan)
 	for _, w := range d.windows {
 		s := stretch{first: max(first, w.first)}
-		for at, last := s.first, min(end, w.end()); at < last; at += longestRead {
+		for at, last := s.first, min(end, w.end(), s.first+room); at < last; at += longestRead {
 			data, err := g.peek(piece{w.space, w.offset + at - w.first, min(longestRead, last-at)})
 			if err != nil {
 				return nil, err
 			}
 			s.data = append(s.data, data...)
 		}
+		room -= int64(len(s.data))
 		if n := len(all); n > 0 && all[n-1].first+int64(len(all[n-1].data)) == s.first {
 			all[n-1].data = append(all[n-1].data, s.data...)
 		} else if s.data != nil {
@@ -94,9 +99,6 @@ func (g game) survey(d domain, first, end int64) (all []stretch, err error) {
 	return all, nil
 }
 
-// longestScan is as in the other server.
-const longestScan = 16 << 20
-
 func (g game) scan(d domain, a searchArgs, want []byte, found *findings) (scanned int, err error) {
 	start, step := int64(a.Start), int64(1)
 	if start >= d.size() {
@@ -105,7 +107,7 @@ func (g game) scan(d domain, a searchArgs, want []byte, found *findings) (scanne
 	if a.Aligned {
 		step = int64(len(want))
 	}
-	stretches, err := g.survey(d, start, start+min(cmp.Or(int64(a.Length), longestScan), longestScan))
+	stretches, err := g.survey(d, start, start+cmp.Or(int64(a.Length), d.size()))
 	for _, s := range stretches {
 		scanned += len(s.data)
 		for i := range s.data {

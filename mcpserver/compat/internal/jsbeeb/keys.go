@@ -79,7 +79,10 @@ func (t turn) moveKey(tool string, a keyArgs) (moved []key, name string, err err
 
 // renameChoices gives the keys in a refusal the names that results use.
 func (m *machine) renameChoices(err error) error {
-	const lead = ": choose from "
+	lead := ": choose from "
+	if m.isAtom() {
+		lead = " or one of "
+	}
 	problem, list, found := strings.Cut(err.Error(), lead)
 	if !found {
 		return err
@@ -135,6 +138,9 @@ type flushed struct {
 }
 
 func flushKeyboardBuffer(t turn, _ onArgs) (flushed, error) {
+	if t.isAtom() {
+		return flushed{}, errors.New("an Atom has no keyboard buffer: a key counts only while it is down, which release_all_keys ends")
+	}
 	_, err := t.keyboard("flush")
 	return flushed{true}, err
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 
 	"github.com/vblank-emu/vblank/mcpserver/compat/internal/kit"
@@ -71,7 +72,7 @@ func on[A interface{ session() string }, R any](run func(turn, A) (R, error)) fu
 	return func(s *server, c *kit.Call, a A) (none R, err error) {
 		m := s.find(a.session())
 		if m == nil {
-			return none, fmt.Errorf("No session with id %.60q: call create_machine, and use the session_id that it gives", a.session())
+			return none, fmt.Errorf("no session with id %.60q: call create_machine, and use the session_id that it gives", a.session())
 		}
 		select {
 		case m.turn <- struct{}{}:
@@ -158,6 +159,9 @@ func createMachine(s *server, c *kit.Call, a createArgs) (created, error) {
 		fitted.Station = cmp.Or(a.Station, 101)
 	} else if a.Station != 0 {
 		return created{}, errors.New("station_id is a number on the Econet: give econet too, or leave it out")
+	}
+	if strings.HasPrefix(a.Model, "Atom") && fitted != (fittings{}) {
+		return created{}, errors.New("an Atom takes no tube, econet or video_nula: leave them out, or choose a BBC Micro or a Master")
 	}
 	t, banner, err := s.boot(c, a.Model, fitted)
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/vblank-emu/vblank/machines"
@@ -29,7 +30,9 @@ type imageArgs struct {
 	Reference string `json:"image_ref,omitempty" jsonschema:"or a URL, or a name after sth: hfe: bitshifters: or github:"`
 }
 
-// insert returns the name of what went into the drive.
+var zipPath = regexp.MustCompile(`(?i)^.*\.zip[/\\]`)
+
+// insert returns the name of what went into the drive, which for a zip is the name within.
 func (t turn) insert(a imageArgs, drive string) (name string, warnings []string, err error) {
 	if (a.Path == "") == (a.Reference == "") {
 		return "", nil, errors.New("give either image_path or image_ref")
@@ -40,7 +43,7 @@ func (t turn) insert(a imageArgs, drive string) (name string, warnings []string,
 	}](t, "media", kit.Args{"op": "insert", "path": cmp.Or(a.Path, a.Reference), "drive": drive})
 	for _, d := range now.Drives {
 		if d.Name == drive {
-			name = d.Medium
+			name = zipPath.ReplaceAllString(d.Medium, "")
 		}
 	}
 	return name, now.Warnings, err

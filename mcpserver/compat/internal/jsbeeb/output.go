@@ -12,7 +12,12 @@ import (
 type output struct {
 	Elements   []element `json:"elements"`
 	ScreenText string    `json:"screenText"`
+	// LeftOut counts the first elements, if there are too many. ScreenText has them.
+	LeftOut int `json:"elements_left_out,omitempty"`
 }
+
+// mostElements keeps the result of a program that prints for ever to some 60 KB.
+const mostElements = 400
 
 // An element is a stretch of one row, in one colour.
 type element struct {
@@ -61,7 +66,8 @@ func (t turn) output(clear bool) (output, error) {
 	if clear {
 		t.read = end
 	}
-	return output{elements, layOut(elements)}, nil
+	extra := max(0, len(elements)-mostElements)
+	return output{elements[extra:], layOut(elements), extra}, nil
 }
 
 // skipOutput drops all that has been printed, in a log that may have gone back.
