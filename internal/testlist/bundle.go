@@ -16,10 +16,8 @@ import (
 	"github.com/vblank-emu/vblank/machines/session"
 )
 
-// bundleFiles are all that a bundle may hold.
-var bundleFiles = []string{
-	"failure.txt", "output.txt", "screen.txt", "screen.png", "expected.png", "difference.png", "memory.bin", "state.vbstate", "trace.txt",
-}
+// bundleFile matches all that a bundle may hold.
+var bundleFile = regexp.MustCompile(`^((failure|output|screen|trace)\.txt|(screen|expected|difference)\.png|memory(-[0-9A-F]+)?\.bin|state\.vbstate)$`)
 
 var notInFolderName = regexp.MustCompile(`[^a-z0-9]+`)
 
@@ -38,8 +36,11 @@ func RemoveBundles(bundles string, tests []*Test) {
 		if info, err := os.Lstat(folder); err != nil || !info.IsDir() {
 			continue
 		}
-		for _, name := range bundleFiles {
-			_ = os.Remove(filepath.Join(folder, name))
+		entries, _ := os.ReadDir(folder)
+		for _, e := range entries {
+			if bundleFile.MatchString(e.Name()) {
+				_ = os.Remove(filepath.Join(folder, e.Name()))
+			}
 		}
 		_ = os.Remove(folder)
 	}
@@ -74,9 +75,16 @@ func (a *attempt) writeBundle(ctx context.Context, result *Result, replay bool) 
 	if a.difference != nil {
 		keep("difference.png", encodePNG(a.difference), nil)
 	}
-	data, err := allRAM(ctx, s)
-	keep("memory.bin", data, err)
-	data, err = stateFile(s)
+	space, stretches := ram(s)
+	for _, part := range stretches {
+		name := "memory.bin"
+		if part.First != 0 {
+			name = fmt.Sprintf("memory-%X.bin", part.First)
+		}
+		data, _, err := s.ReadSpace(ctx, space, part.First, int(min(part.End-part.First, mostMemory)))
+		keep(name, data, err)
+	}
+	data, err := stateFile(s)
 	keep("state.vbstate", data, err)
 	if replay && a.whole.stop.Reason != "" {
 		data, err = a.replay(ctx)
@@ -108,16 +116,19 @@ func (a *attempt) account(ctx context.Context, result Result) []byte {
 	return text
 }
 
-// allRAM returns memory in which each byte's offset is its address.
-func allRAM(ctx context.Context, s *session.Session) ([]byte, error) {
-	const most = 16 << 20
-	spaces, err := s.Spaces()
-	if err != nil || len(spaces) == 0 {
-		return nil, err
+const mostMemory = 16 << 20 // in one file
+
+// ram returns the space that has a machine's RAM, and the parts of it that hold any.
+func ram(s *session.Session) (string, []machines.Stretch) {
+	spaces, _ := s.Spaces()
+	if len(spaces) == 0 {
+		return "", nil
 	}
 	space := spaces[max(slices.IndexFunc(spaces, func(s machines.Space) bool { return s.Name == "ram" }), 0)]
-	data, _, err := s.ReadSpace(ctx, space.Name, 0, int(min(space.Size, most)))
-	return data, err
+	if space.Filled == nil {
+		return space.Name, []machines.Stretch{{End: space.Size}}
+	}
+	return space.Name, space.Filled
 }
 
 func stateFile(s *session.Session) ([]byte, error) {
