@@ -156,8 +156,9 @@ func completeClients(cmd *cobra.Command, args []string, typed string) (choices [
 	}
 	if slices.ContainsFunc(append(args, typed), func(word string) bool { return strings.HasPrefix(word, "-") }) {
 		flags.VisitAll(func(flag *pflag.Flag) {
-			_, usage := pflag.UnquoteUsage(flag)
-			choices = append(choices, cobra.CompletionWithDesc("--"+flag.Name, usage))
+			if _, usage := pflag.UnquoteUsage(flag); !forHTTP(flag.Name) {
+				choices = append(choices, cobra.CompletionWithDesc("--"+flag.Name, usage))
+			}
 		})
 		return beginningWith(typed, choices), noFiles
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 )
 
@@ -48,13 +49,19 @@ func serverArguments(words []string) ([]string, error) {
 	return args, nil
 }
 
+func forHTTP(flag string) bool {
+	var cmd cobra.Command
+	new(httpFlags).add(&cmd)
+	return cmd.Flag(flag) != nil
+}
+
 func serverValue(flag *pflag.Flag, value string) (string, error) {
 	name := flag.Name
 	switch kind, _ := pflag.UnquoteUsage(flag); {
 	case !utf8.ValidString(value):
 		return "", fmt.Errorf("--%s is not in UTF-8, as the client's file must be", name)
-	case name == "http":
-		return "", errors.New("--http is for a server that you start, and a client speaks to this one on standard input")
+	case forHTTP(name):
+		return "", fmt.Errorf("--%s is for an HTTP server that you start, and a client speaks to this one on standard input", name)
 	case strings.HasPrefix(name, "max-") || strings.HasSuffix(name, "-timeout"):
 		if number := flag.Value.String(); number == "0" || number == "0s" || number[0] == '-' {
 			return "", fmt.Errorf("--%s must be more than zero", name)

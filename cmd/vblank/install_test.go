@@ -132,7 +132,8 @@ func TestInstallRefusesAndWritesNothing(t *testing.T) {
 		"install codex -- --root nowhere":                   "--root nowhere is not there",
 		"install codex -- --max-machines 0":                 "more than zero",
 		"install codex -- --max-seconds soon":               "invalid argument",
-		"install codex -- --window --http 127.0.0.1:0":      "--http",
+		"install codex -- --window --http 127.0.0.1:0":      "--http is for an HTTP server",
+		"install codex -- --token secret":                   "--token is for an HTTP server",
 	} {
 		if r := vblank(t.Context(), command); r.status != statusBadInput || !strings.Contains(r.stderr, want) {
 			t.Errorf("%s: %+v; want %s", command, r, want)
