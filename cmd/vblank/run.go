@@ -14,7 +14,9 @@ import (
 
 	"github.com/vblank-emu/vblank/internal/atomicfile"
 	"github.com/vblank-emu/vblank/internal/media/mod"
+	"github.com/vblank-emu/vblank/internal/sniff"
 	"github.com/vblank-emu/vblank/machines"
+	"github.com/vblank-emu/vblank/machines/catalog"
 	"github.com/vblank-emu/vblank/machines/session"
 )
 
@@ -30,6 +32,7 @@ type runFlags struct {
 	film            filmFlags
 	media           mediaFlags
 	paper           paperFlag
+	state           *session.State
 	unbooted        string  // why the disk did not boot
 	ran             float64 // seconds, for a machine with no clock
 }
@@ -136,6 +139,9 @@ func (f *runFlags) run(cmd *cobra.Command, path string, arguments []string) erro
 	program.Arguments, program.Song = arguments, f.song
 	f.allowForMusic(program)
 	f.allowForSong(program)
+	if err := f.readState(program); err != nil {
+		return err
+	}
 	model, options, err := f.machine(program)
 	if err != nil {
 		return err
@@ -182,6 +188,21 @@ func (f *runFlags) run(cmd *cobra.Command, path string, arguments []string) erro
 	return outcome
 }
 
+// readState lets a saved state stand for the program. It brings its model and firmware.
+func (f *runFlags) readState(p session.Program) (err error) {
+	if !sniff.StateFile(p.Data) {
+		return nil
+	}
+	if f.state, err = session.ReadState(p.Data); err != nil {
+		return fmt.Errorf("%s: %w", p.Path, err)
+	}
+	f.model = cmp.Or(f.model, f.state.Model)
+	if f.state.Firmware != "" && catalog.AutoFirmware(f.model, nil).Has("firmware") {
+		f.set = slices.Insert(f.set, 0, "firmware="+f.state.Firmware)
+	}
+	return nil
+}
+
 // allowForSong makes the default timeout long enough for a module to play to its end.
 func (f *runFlags) allowForSong(program session.Program) {
 	const spare = 30 // seconds, in which a full system can load it
@@ -192,6 +213,11 @@ func (f *runFlags) allowForSong(program session.Program) {
 
 func (f *runFlags) start(cmd *cobra.Command, s *session.Session, program session.Program) error {
 	ctx := cmd.Context()
+	if f.state != nil {
+		if err := s.Restore(f.state); err != nil {
+			return fmt.Errorf("%s: %w", program.Path, err)
+		}
+	}
 	fitted, _ := s.Drives()
 	if err := cmp.Or(f.media.insert(cmd, s, &f.programFlags), f.paper.start(cmd, s)); err != nil {
 		return err
@@ -202,9 +228,12 @@ func (f *runFlags) start(cmd *cobra.Command, s *session.Session, program session
 			inserted[i].Medium = ""
 		}
 	}
-	loaded, err := s.Start(ctx, program)
-	if err != nil {
-		return err
+	var loaded machines.Loaded
+	if f.state == nil {
+		var err error
+		if loaded, err = s.Start(ctx, program); err != nil {
+			return err
+		}
 	}
 	if info := s.Info(); f.screenshot != "" && !info.Can(machines.CanPicture) { // an adapter knows only now
 		return fmt.Errorf("model %s has no display: leave out --screenshot", info.Model)

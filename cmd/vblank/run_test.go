@@ -1,6 +1,7 @@
 package main
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -26,5 +27,17 @@ func TestRunExplainsEmptyDrivesAndJunk(t *testing.T) {
 	}
 	if got = vblank(t.Context(), "run junk.ssd"); got.status != 2 || strings.Count(got.stderr, "no DFS catalogue") != 1 {
 		t.Errorf("with junk: %+v", got)
+	}
+}
+
+func TestRunGoesOnFromAState(t *testing.T) {
+	inFolder(t, "list.yaml", `[{name: slow, source: "10 FOR I=1 TO 2000:NEXT:PRINT I", model: c64-ntsc, timeout_secs: 0.1}]`)
+	vblank(t.Context(), "test list.yaml")
+	states, _ := filepath.Glob("vblank-failures/*/state.vbstate")
+	if len(states) != 1 {
+		t.Fatalf("the failure left %v", states)
+	}
+	if got := succeed(t, "run "+filepath.ToSlash(states[0])); strings.TrimSpace(got.stdout) != "2001" {
+		t.Errorf("got %+v", got)
 	}
 }
