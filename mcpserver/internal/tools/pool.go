@@ -115,7 +115,7 @@ func (p *pool) add(s *session.Session) (*pooled, error) {
 	}
 	p.ration(m, s)
 	m.runner = session.NewRunner(s)
-	m.loan = p.window.Lend(m.SessionID, m.Model, m.runner)
+	m.loan = p.window.Lend(newID("m", m.number, false), m.Model, m.runner) // a tab has no room for a secret
 	m.turn.release()
 	p.shareOut()
 	return m, nil

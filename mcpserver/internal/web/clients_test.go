@@ -1,5 +1,7 @@
 package web_test
 
+//lint:file-ignore SA1019 The protocol deprecates roots, but clients still offer them.
+
 import (
 	"context"
 	"fmt"
@@ -76,7 +78,7 @@ func TestClientsRootsAreNotUsed(t *testing.T) {
 	if err := os.WriteFile(path, []byte(" rts"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	root := &mcp.Root{URI: (&url.URL{Scheme: "file", Path: filepath.ToSlash(dir)}).String()} //lint:ignore SA1019 Clients still offer roots.
+	root := &mcp.Root{URI: (&url.URL{Scheme: "file", Path: filepath.ToSlash(dir)}).String()}
 	for _, query := range []string{"", "?client=sessionless"} {
 		s.connect(query, "", root).refused("outside", "assemble", `{"path":%q}`, path)
 	}

@@ -1,5 +1,7 @@
 package web_test
 
+//lint:file-ignore SA1019 The protocol deprecates roots, but clients still offer them.
+
 import (
 	"context"
 	"encoding/json"
@@ -189,10 +191,10 @@ func (s site) script() caller {
 	}}
 }
 
-func (s site) connect(query, version string, roots ...*mcp.Root) caller { //lint:ignore SA1019 Clients still offer roots.
+func (s site) connect(query, version string, roots ...*mcp.Root) caller {
 	s.t.Helper()
 	client := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil)
-	client.AddRoots(roots...) //lint:ignore SA1019 As above.
+	client.AddRoots(roots...)
 	transport := &mcp.StreamableClientTransport{Endpoint: s.url + "/mcp" + query, HTTPClient: &http.Client{Transport: s}, MaxRetries: -1}
 	session, err := client.Connect(s.t.Context(), transport, &mcp.ClientSessionOptions{ProtocolVersion: version})
 	if err != nil {
