@@ -24,7 +24,7 @@ const (
 A file is a name in Amiberry's folders, or a path under the server's roots. Breakpoints and disassembly take hexadecimal; memory takes 0x for that.
 `
 	nativeInstructions = `The Amiga is vblank's own: an A500, A500P, A600, A1000 or A2000 with floppies, and no window or loudspeaker. A runtime tool starts an A500 if nothing was launched.
-AGA, later CPUs, hard drives, CDs and WHDLoad need a real Amiberry, named by AMIBERRY_BINARY. Changes of hardware wait for reset_emulation.`
+AGA, later CPUs, hard drives, CDs and WHDLoad need a real Amiberry, named by AMIBERRY_BINARY. Changes of hardware wait for reset_emulation. Its PID is this server's own: end it with kill_amiberry.`
 	adapterInstructions = `The Amiga is the Amiberry that AMIBERRY_BINARY names, or one that is running already. One that is launched here ends with this server.`
 )
 
@@ -68,7 +68,7 @@ func Face() (face.Face, error) {
 	begin := func() *server {
 		s := &server{folders: where, backend: &adapter{}, logNames: map[string]string{}, logRead: map[string]int{}}
 		if !external {
-			s.amigas = &amigas{slots: map[int]quickSlot{}}
+			s.amigas = &amigas{slots: map[int]string{}}
 			s.backend = s.amigas
 		}
 		return s

@@ -26,8 +26,9 @@ func needsAmiberry(what string) error {
 type amigas struct {
 	instances [instances]*amiga
 	chosen    *int
-	slots     map[int]quickSlot
-	logs      []*log
+	// slots have the state_id of each quick save.
+	slots map[int]string
+	logs  []*log
 }
 
 // An amiga is one launch, which may be of several machines in turn as its hardware changes.
@@ -46,13 +47,16 @@ type amiga struct {
 	disks   map[string]disk
 	swapper []string
 
+	// stickForMouse says that the first port was given a joystick, which at rest is like an idle mouse.
+	stickForMouse bool
+
 	warp     bool
 	cpuSpeed int
 	// paused says that it is meant to be still, and debugging that the debugger has it so.
 	paused, debugging bool
-	// The present free run began at this time and frame.
-	began      time.Time
-	beganFrame int
+	// The present free run began then, and has come so far.
+	began  time.Time
+	frames int
 
 	traps
 }
@@ -80,7 +84,10 @@ func (m visit) ask(tool string, arguments kit.Args) (values, error) {
 	all := kit.Args{"session_id": m.id}
 	values(all).take(values(arguments))
 	result, err := kit.Ask[values](m.c, tool, all)
-	if result.has("stopped_reason") {
+	if tool == "run_freely" {
+		m.frames += result.number("frames_run")
+	}
+	if result.has("stopped_reason") && !result.flag("repeated") {
 		m.absorb(result)
 	}
 	return result, err
@@ -287,10 +294,12 @@ func (m visit) path(drive values) string {
 func (m visit) insert(drive int, name string, protect bool) (values, error) {
 	path := inLibrary(m.c, "floppies", name)
 	done, err := m.ask("media", kit.Args{"op": "insert", "drive": fmt.Sprint("df", drive), "path": path, "read_only": protect})
-	if err == nil {
-		m.disks[done.list("drives")[drive].text("medium")] = disk{path: path}
+	if err != nil {
+		return nil, err
 	}
-	return done.pick("warnings"), err
+	medium := done.list("drives")[drive].text("medium")
+	m.disks[medium] = disk{path: path}
+	return values{"medium": medium, "warnings": done["warnings"]}, nil
 }
 
 // lift copies the disks as the guest has them, and returns what puts them in a machine's drives again.
@@ -310,7 +319,7 @@ func (m visit) lift() (put func(to visit, drive int, protect *bool) error, disca
 	for i, d := range all {
 		known := m.disks[d.text("medium")]
 		if d["file"] = known.path; d.has("medium") && err == nil && (known.path == "" || known.written || d.flag("changed")) {
-			d["file"] = filepath.Join(dir, fmt.Sprint(i), withExtension(filepath.Base(d.text("medium")), ".adf"))
+			d["copied"], d["file"] = true, filepath.Join(dir, fmt.Sprint(i), withExtension(filepath.Base(d.text("medium")), ".adf"))
 			err = m.do("media", kit.Args{"op": "export", "drive": d["drive"], "path": d["file"]})
 		}
 	}
@@ -324,9 +333,9 @@ func (m visit) lift() (put func(to visit, drive int, protect *bool) error, disca
 		}
 		d := all[drive]
 		from := m.path(d)
-		_, err := to.insert(drive, d.text("file"), *cmp.Or(protect, new(d.flag("read_only"))))
-		if d["file"] != from {
-			to.disks[filepath.Base(d.text("file"))] = disk{from, true}
+		in, err := to.insert(drive, d.text("file"), *cmp.Or(protect, new(d.flag("read_only"))))
+		if err == nil && d.flag("copied") {
+			to.disks[in.text("medium")] = disk{from, true}
 		}
 		return err
 	}, discard, nil
@@ -335,8 +344,13 @@ func (m visit) lift() (put func(to visit, drive int, protect *bool) error, disca
 // status returns the stop record. The end of a command is no reason for an Amiga to stop.
 func (m visit) status() (values, error) {
 	stop, err := m.ask("run_freely", kit.Args{"op": "status"})
-	if reason := stop.text("stopped_reason"); err == nil && !m.paused && (reason == "exit" || reason == "paused") {
+	switch reason := stop.text("stopped_reason"); {
+	case reason == "exit" && !m.paused:
 		return m.run()
+	case reason == "paused": // a person at the window may have done this, or the next
+		m.paused = true
+	case reason == "running":
+		m.paused, m.debugging, m.reason = false, false, ""
 	}
 	return stop, err
 }
@@ -345,7 +359,7 @@ func (m visit) run() (values, error) {
 	const fastest = 1000
 	speed := either(m.warp || m.cpuSpeed < 0, fastest, cmp.Or(float64(m.cpuSpeed)/100, 1))
 	stop, err := m.ask("run_freely", kit.Args{"speed": speed})
-	m.began, m.beganFrame = time.Now(), stop.number("frame_count")
+	m.began, m.frames = time.Now(), 0
 	return stop, err
 }
 

@@ -64,8 +64,10 @@ func (h hardware) follow(file config) (floppies [drives]string, err error) {
 			err = cmp.Or(err, fit(h.options, name, machine.number(name)))
 		}
 	}
-	if settings.has("floppy_speed") {
-		err = cmp.Or(err, fit(h.options, "floppy_speed", settings.number("floppy_speed")))
+	for key, name := range map[string]string{"floppy_speed": "floppy_speed", "fastmem_size_k": "fast_kb"} {
+		if settings.has(key) {
+			err = cmp.Or(err, fit(h.options, name, settings.number(key)))
+		}
 	}
 	if machine.flag("ntsc") {
 		h.options["ntsc"] = true
@@ -170,8 +172,11 @@ func (m visit) asConfig() (values, error) {
 	settings := now.pick("nr_floppies floppy_speed")
 	settings.take(values{
 		"chipset": strings.ToLower(settingNamed("chipset").label(now.number("chipset"))), "ntsc": now.flag("ntsc"),
-		"chipmem_size": now.number("chip_kb") / 512, "bogomem_size": now.number("slow_kb") / 256, "fastmem_size": float64(now.number("fast_kb")) / 1024,
+		"chipmem_size": now.number("chip_kb") / 512, "bogomem_size": now.number("slow_kb") / 256, "fastmem_size": now.number("fast_kb") / 1024,
 	})
+	if kb := now.number("fast_kb"); kb%1024 != 0 {
+		settings["fastmem_size_k"] = kb
+	}
 	if m.fitted.options["firmware"] == "aros" {
 		settings["kickstart_rom_file"] = ":AROS"
 	}
@@ -258,7 +263,7 @@ func (m visit) protect(on bool) error {
 
 const mouseMode, joystickMode = 2, 3
 
-// plug uses a controller, which puts it in the port.
+// plug uses a controller, which puts it in the port. The machine does not run meanwhile.
 func (m visit) plug(mode int) error {
 	port := m.a.number("port") + 1
 	switch {
@@ -267,7 +272,8 @@ func (m visit) plug(mode int) error {
 	case mode == mouseMode, mode == 0 && port == 1:
 		return m.do("input", kit.Args{"op": "mouse", "mouse": values{"port": port}})
 	case mode == joystickMode, mode == 0:
-		return m.do("joystick", kit.Args{"port": port, "hold": "none"})
+		m.stickForMouse = m.stickForMouse || port == 1
+		return cmp.Or(m.do("run_freely", kit.Args{"op": "pause"}), m.do("joystick", kit.Args{"port": port, "hold": "fire2"}), m.do("joystick", kit.Args{"port": port, "hold": "none"}), m.repace())
 	}
 	return needsAmiberry(settingNamed("port_mode").label(mode))
 }

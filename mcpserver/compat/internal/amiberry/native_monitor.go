@@ -72,7 +72,8 @@ var commands = []command{
 		return values{"writable_ram": false}, err
 	}},
 	{"disasm", "address count", func(m visit) (values, error) {
-		return m.listing("disassemble", kit.Args{"address": m.a["address"], "count": values{"n": fmt.Sprintf("%x", m.a["count"])}.number("n")}) // that alone is decimal
+		count, _ := strconv.Atoi(fmt.Sprintf("%x", m.a["count"])) // this one is decimal, and a count of 0 is refused
+		return m.listing("disassemble", kit.Args{"address": m.a["address"], "count": count})
 	}},
 
 	{"watch add", watchNumbers, func(m visit) (values, error) { return m.watch("watch") }},
@@ -154,11 +155,11 @@ func (m visit) segments() (values, error) {
 	found, err := m.ask("inspect_system", kit.Args{"op": "segments"})
 	tasks := found.list("tasks")
 	i := slices.IndexFunc(tasks, func(t values) bool { return t.number("address") == m.a.number("process") })
-	if !m.a.has("process") && len(tasks) > 0 { // the one that runs, or else one that a shell is running
-		i = max(0, slices.IndexFunc(tasks, func(t values) bool { return t["state"] == "running" || t.has("command") }))
+	if !m.a.has("process") {
+		i = slices.IndexFunc(tasks, func(t values) bool { return t["state"] == "running" || t.has("command") })
 	}
 	if i < 0 {
-		return nil, cmp.Or(err, refuse(http.StatusNotFound, "no such process has a program loaded: see runtime_tasks"))
+		return nil, cmp.Or(err, refuse(http.StatusNotFound, "no program is loaded there: give as process an address from runtime_tasks"))
 	}
 	segments := tasks[i].list("segments")
 	for n, segment := range segments {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -182,12 +183,6 @@ func (m visit) breakpoint() (values, error) {
 	return values{"breakpoints": list}, err
 }
 
-// A quickSlot lasts as long as the server.
-type quickSlot struct {
-	state  string
-	fitted hardware
-}
-
 func configBeside(state string) string {
 	return strings.TrimSuffix(state, filepath.Ext(state)) + ".uae"
 }
@@ -200,7 +195,7 @@ func (m visit) saveState() (values, error) {
 	unwanted := saved.text("state_id")
 	if m.a.has("slot") {
 		slot := m.a.number("slot")
-		m.all.slots[slot], unwanted = quickSlot{unwanted, m.fitted}, m.all.slots[slot].state
+		m.all.slots[slot], unwanted = unwanted, m.all.slots[slot]
 	}
 	if unwanted != "" {
 		err = m.c.Do("states", kit.Args{"op": "delete", "state_id": unwanted})
@@ -216,38 +211,42 @@ func (m visit) saveState() (values, error) {
 	return values{"state": saved["path"], "config": written.Path}, err
 }
 
+// misfit is how restore_state names the machine that a state is of.
+var misfit = regexp.MustCompile(`create (?:one|a machine) with model (\w+) and the options? (.*)`)
+
 // loadState makes another machine for a state of other hardware.
 func (m visit) loadState() (values, error) {
 	slot, filled := m.all.slots[m.a.number("slot")]
-	state := kit.Args{"state_id": slot.state}
+	state := kit.Args{"state_id": slot}
 	if m.a.has("file") {
 		state = kit.Args{"path": inLibrary(m.c, "states", m.a.text("file"))}
+		if _, err := offline[values](m.c, "state_facts", values{"name": state["path"]}); err == nil {
+			return nil, needsAmiberry("way to load a state that Amiberry saved")
+		}
 	} else if !filled {
 		return nil, refuse(http.StatusNotFound, "slot %d is empty: use runtime_quicksave first", m.a.number("slot"))
 	}
 	restore := func(m visit) error { return m.do("restore_state", state) }
 	err := restore(m)
-	if err != nil && m.a.has("file") {
-		if _, foreign := offline[values](m.c, "state_facts", values{"name": state["path"]}); foreign == nil {
-			return nil, needsAmiberry("way to load a state that Amiberry saved")
+	for range 2 { // once for the model, and once for its options
+		other := misfit.FindStringSubmatch(fmt.Sprint(err))
+		if other == nil {
+			break
 		}
-		about, unreadable := kit.Ask[values](m.c, "states", kit.Args{"op": "inspect", "path": state["path"]})
-		if unreadable != nil {
-			return nil, unreadable
+		h := hardware{model: other[1], options: values{}}
+		for option := range strings.SplitSeq(other[2], ", ") {
+			name, value, _ := strings.Cut(option, "=")
+			h.options[name] = value
 		}
-		if slot.fitted, _, unreadable = chooseHardware(m.c, values{"config": configBeside(about.text("path"))}); unreadable != nil {
-			slot.fitted = hardware{model: about.text("model"), options: values{}}
+		if h.options["chipset"] == "auto" { // the ECS Agnus alone, which the RAM brings
+			h.options["chipset"] = "ocs"
 		}
-		slot.fitted.options["firmware"] = about["firmware"]
-	}
-	if err != nil {
-		err = m.remake(slot.fitted, restore)
+		err = m.remake(h, restore)
 	}
 	if err != nil {
 		return nil, err
 	}
 	// A machine that had crashed is meant to run again.
-	m.paused = m.paused && !strings.HasPrefix(m.reason, "halted")
-	m.reason = ""
+	m.paused, m.reason = m.paused && !strings.HasPrefix(m.reason, "halted"), ""
 	return nil, m.repace()
 }

@@ -73,7 +73,7 @@ var nativeReports = map[string]func(visit) (values, error){
 		if err == nil && port == "" {
 			err = needsAmiberry("ports 2 and 3")
 		}
-		return values{"port_mode": either(strings.HasPrefix(port, "joystick"), joystickMode, mouseMode)}, err
+		return values{"port_mode": either(strings.HasPrefix(port, "joystick") || m.stickForMouse && strings.HasPrefix(port, "the mouse's"), joystickMode, mouseMode)}, err
 	},
 	"memory": func(m visit) (values, error) {
 		now, err := m.readings()
@@ -89,8 +89,8 @@ var nativeReports = map[string]func(visit) (values, error){
 		}
 		const shortest = 100 * time.Millisecond // to count frames in
 		err := pause(m.c.Context, shortest-time.Since(m.began))
-		stop, failure := m.status()
-		return values{"fps": fmt.Sprintf("%.1f", float64(stop.number("frame_count")-m.beganFrame)/time.Since(m.began).Seconds())}, cmp.Or(err, failure)
+		_, failure := m.status()
+		return values{"fps": fmt.Sprintf("%.1f", float64(m.frames)/time.Since(m.began).Seconds())}, cmp.Or(err, failure)
 	},
 	"debugger": func(m visit) (values, error) {
 		report := values{"active": bit(m.debugging), "stopped": bit(m.debugging), "debugging": bit(m.debugging || len(m.list) > 0), "exception_debugging": bit(len(m.armed("exception")) > 0)}

@@ -97,7 +97,7 @@ var pointingFailures = []struct {
 func points(gesture, fields string) action {
 	return func(c *call) error {
 		arguments := c.v.pick("capture_id request_id " + fields)
-		arguments["action"] = either(c.v.number("click_count") == 2, "double_click", gesture)
+		arguments["action"] = either(gesture == "click" && c.v.number("click_count") == 2, "double_click", gesture)
 		requested := []values{arguments.pick("x y")}
 		if gesture == "drag" {
 			requested = append(requested, arguments.pick("x=to_x y=to_y"))

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 )
 
@@ -18,7 +19,7 @@ var processRows = []row{
 		f := c.folders
 		info := values{"platform": platform(), "emulator_binary": cmp.Or(os.Getenv("AMIBERRY_BINARY"), "vblank"), "amiberry_home": f.Home, "log_dir": logs["folder"],
 			"config_dir": f.usual("configs"), "savestate_dir": f.usual("states"), "screenshot_dir": f.usual("screenshots"), "rom_dir": f.usual("roms"),
-			"disk_image_dirs": append(append(append([]string{}, f.Folders["floppies"]...), f.Folders["hard_drives"]...), f.Folders["whdload"]...)}
+			"disk_image_dirs": append([]string{}, slices.Concat(f.Folders["floppies"], f.Folders["hard_drives"], f.Folders["whdload"])...)}
 		c.v.take(values{"info": info, "lines": strings.TrimSpace(info.lines("%s: %s\n"))})
 		return err
 	}, reply{"{lines}", "Platform information", "=info"}},

@@ -1,6 +1,7 @@
 package amiberry
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -29,7 +30,11 @@ var routeNames = map[string]string{"search": "search_term", "type": "image_type"
 func routes(rows []row) (all []face.Route) {
 	for _, r := range rows {
 		if method, path, ok := strings.Cut(r.route, " "); ok {
-			all = append(all, face.Route{Method: method, Path: path, Summary: r.about, Serve: r.serve})
+			summary, joint := r.about, " Takes: "
+			for _, p := range r.takes {
+				summary, joint = summary+joint+p.name+either(p.omissible, " (optional)", ""), ", "
+			}
+			all = append(all, face.Route{Method: method, Path: path, Summary: summary, Serve: r.serve})
 		}
 	}
 	return all
@@ -39,10 +44,11 @@ func routes(rows []row) (all []face.Route) {
 // do, it takes a number or a boolean that comes as text, and a choice in any case.
 func (r row) arguments(req *http.Request) (values, error) {
 	var body values
-	if err := json.NewDecoder(req.Body).Decode(&body); err != nil && err != io.EOF {
-		if _, long := errors.AsType[*http.MaxBytesError](err); long {
-			return nil, refusal{http.StatusRequestEntityTooLarge, err}
-		}
+	data, err := io.ReadAll(req.Body)
+	if data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\uFEFF"))); err == nil && len(data) > 0 {
+		err = json.Unmarshal(data, &body)
+	}
+	if err != nil {
 		return nil, refuse(http.StatusUnprocessableEntity, "the body must be a JSON object: %v", err)
 	}
 	given := values{}

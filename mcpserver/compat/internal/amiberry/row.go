@@ -153,7 +153,8 @@ var inPeerTerms = strings.NewReplacer(
 	"the op list_files shows", "the list_ tools show", "the op list_logs", "list_logs", "the op restart or launch", "restart_amiberry or a launch tool",
 	"the op launch", "launch_amiberry", "the op crash_report, then restart", "get_crash_info, then restart_amiberry", "the op capture", "runtime_screenshot_view",
 	"see the op instances", "launch it, or choose another with set_active_instance", "use the op mouse", "use runtime_send_mouse", "input with op mouse", "runtime_send_mouse",
-	"model a500", "vblank's own Amiga (unset AMIBERRY_BINARY)", "choose another name, or set overwrite to replace it", "choose another name, or use modify_config",
+	"model a500 can", "vblank's own Amiga can, with AMIBERRY_BINARY unset", "use model a500", "unset AMIBERRY_BINARY for vblank's own Amiga",
+	"choose another name, or set overwrite to replace it", "choose another name, or use modify_config",
 	"the ops capture, save_state and debug", "their own tools",
 )
 

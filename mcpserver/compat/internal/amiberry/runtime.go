@@ -102,7 +102,7 @@ func getList(name, none string) action {
 	}
 }
 
-// saveState always leaves a configuration beside the state, where loading looks for one.
+// saveState copies the configuration that the operation leaves beside the state.
 func saveState(c *call) error {
 	saved, err := c.operate("save_state", values{"file": c.folders.place("states", withExtension(c.v.text("state_file"), ".uss")), "overwrite": true})
 	if err != nil {
