@@ -85,6 +85,7 @@ func TestReadOnlyToolsLeaveTheMachineAlone(t *testing.T) {
 	m.do("run_frames", args{"count": 3})
 	looks := map[string]args{
 		"list_models":      nil,
+		"search_docs":      {"query": "sprite"},
 		"disassemble":      m.with(args{"address": "$DC00"}),
 		"read_memory":      m.with(args{"address": "$D000", "length": 4096}),
 		"read_registers":   m.with(nil),
