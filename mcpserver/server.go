@@ -49,6 +49,7 @@ func (h *host) server(serving context.Context, client face.Client, options *mcp.
 	for _, t := range h.face.Tools {
 		server.AddTool(describe(t), handler(serving, client))
 	}
+	server.AddReceivingMiddleware(raiseMetadata)
 	addKnowledge(server, h.face, client)
 	return server
 }
@@ -94,6 +95,9 @@ func handler(serving context.Context, client face.Client) mcp.ToolHandler {
 		answer := &mcp.CallToolResult{Content: content, IsError: result.Failed}
 		if result.JSON != nil {
 			answer.StructuredContent = result.JSON
+		}
+		if result.Metadata != nil {
+			answer.Meta = mcp.Meta{metadataKey: result.Metadata}
 		}
 		return answer, nil
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/vblank-emu/vblank/internal/confine"
 	"github.com/vblank-emu/vblank/internal/reference"
+	"github.com/vblank-emu/vblank/machines"
 	"github.com/vblank-emu/vblank/machines/session"
 )
 
@@ -67,7 +68,12 @@ func (c *call) writeFile(path string, overwrite bool, write func(io.Writer) erro
 
 // Replace writes a file as a tool would with overwrite, and returns its absolute path.
 func (s *Service) Replace(ctx context.Context, caller Caller, path string, data []byte) (string, error) {
-	return callFiles{&call{Service: s, ctx: ctx, caller: caller, clientRoots: caller.Roots}}.Write(path, true, data)
+	return s.Files(ctx, caller).Write(path, true, data)
+}
+
+// Files are those that a caller's tools may use.
+func (s *Service) Files(ctx context.Context, caller Caller) machines.Files {
+	return callFiles{&call{Service: s, ctx: ctx, caller: caller, clientRoots: caller.Roots}}
 }
 
 // confined holds a program, and all that it includes, to the roots and the limits.

@@ -133,9 +133,14 @@ type Result struct {
 	// Text is sent in place of the JSON by a server that answers in words, and may have none.
 	Text   string
 	Failed bool
-	PNGs   [][]byte
-	GIFs   [][]byte
-	WAVs   [][]byte
+	// Unsupported says that it failed because the machine cannot do that.
+	Unsupported bool
+	// Metadata is an object that c64bridge's results have beside their content.
+	Metadata json.RawMessage
+
+	PNGs [][]byte
+	GIFs [][]byte
+	WAVs [][]byte
 }
 
 // A call is one use of a tool, with the calls that it makes if it is a batch.
@@ -186,7 +191,7 @@ func (s *Service) Call(ctx context.Context, caller Caller, name string, argument
 	if ctx.Err() == nil && (err == nil || !rootless) {
 		data = withNews(data, s.machines.window.News())
 	}
-	return Result{JSON: data, Failed: err != nil, PNGs: c.pngs, GIFs: c.gifs, WAVs: c.wavs}
+	return Result{JSON: data, Failed: err != nil, Unsupported: errors.Is(err, errors.ErrUnsupported), PNGs: c.pngs, GIFs: c.gifs, WAVs: c.wavs}
 }
 
 func (c *call) invoke(name string, arguments json.RawMessage) (data json.RawMessage, err error) {

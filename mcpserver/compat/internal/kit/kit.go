@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"github.com/vblank-emu/vblank/machines"
 	"github.com/vblank-emu/vblank/mcpserver/internal/face"
 	"github.com/vblank-emu/vblank/mcpserver/internal/tools"
 )
@@ -31,10 +32,18 @@ type Call struct {
 	Context context.Context
 	// PNGs are those of the tools that it has called. They follow the row's result.
 	PNGs [][]byte
+	// WAVs are theirs too, and are not sent on.
+	WAVs [][]byte
 
 	service *tools.Service
 	caller  tools.Caller
 }
+
+// Unsupported is an error that matches [errors.ErrUnsupported].
+type Unsupported string
+
+func (u Unsupported) Error() string { return string(u) }
+func (Unsupported) Unwrap() error   { return errors.ErrUnsupported }
 
 // Ask calls one of vblank's own tools, and decodes its result.
 func Ask[R any](c *Call, tool string, args Args) (result R, err error) {
@@ -46,9 +55,12 @@ func Ask[R any](c *Call, tool string, args Args) (result R, err error) {
 	if answer.Failed {
 		var failure struct{ Error string }
 		_ = json.Unmarshal(answer.JSON, &failure) // every failure has this form
+		if answer.Unsupported {
+			return result, Unsupported(failure.Error)
+		}
 		return result, errors.New(failure.Error)
 	}
-	c.PNGs = append(c.PNGs, answer.PNGs...)
+	c.PNGs, c.WAVs = append(c.PNGs, answer.PNGs...), append(c.WAVs, answer.WAVs...)
 	return result, json.Unmarshal(answer.JSON, &result)
 }
 
@@ -75,6 +87,9 @@ func (c *Call) Trusting(folder string) *Call {
 func (c *Call) Replace(path string, data []byte) (string, error) {
 	return c.service.Replace(c.Context, c.caller, path, data)
 }
+
+// Files are those under the roots.
+func (c *Call) Files() machines.Files { return c.service.Files(c.Context, c.caller) }
 
 // A Row is a tool of another server. S is what one client's calls share.
 type Row[S any] struct {
@@ -104,6 +119,11 @@ func DefineWith[S, A, R any](name string, effect tools.Effect, schema *jsonschem
 	}}
 }
 
+// Raw makes a row that decodes its own arguments and makes its own result, a failure too.
+func Raw[S any](tool tools.Tool, run func(*S, *Call, json.RawMessage) tools.Result) Row[S] {
+	return Row[S]{tool, func(s *S, c *Call, data json.RawMessage) (tools.Result, error) { return run(s, c, data), nil }}
+}
+
 func encode(result any) (tools.Result, error) {
 	if text, ok := result.(Text); ok {
 		return tools.Result{Text: string(text)}, nil
@@ -124,6 +144,9 @@ func Face[S any](name string, begin func() *S, rows []Row[S]) face.Face {
 	f.Open = func(service *tools.Service) face.Client { return client[S]{begin(), service, byName} }
 	return f
 }
+
+// Shared returns the S of a client that [Face] opened, for a resource to read.
+func Shared[S any](c face.Client) *S { return c.(client[S]).shared }
 
 type client[S any] struct {
 	shared  *S
