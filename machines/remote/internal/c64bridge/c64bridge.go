@@ -11,6 +11,7 @@ import (
 	"net"
 	"net/url"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -19,7 +20,10 @@ import (
 // Settings are the files and variables, merged.
 type Settings struct {
 	// Mode is "c64u", "u2" or "vice", or empty if C64_MODE is not set.
-	Mode     string
+	Mode string
+	// Configured lists those of the three that the mode, a section or a variable names, the mode first.
+	Configured []string
+
 	C64U, U2 Device
 	VICE     VICE
 	// Poll is the longest between looks at a machine that runs by itself.
@@ -71,7 +75,23 @@ func Load() (Settings, error) {
 	if r.err != nil {
 		return Settings{}, r.err
 	}
+	for name, variables := range map[string]string{"c64u": "C64U_HOST=", "u2": "U2_HOST=", "vice": "VICE_"} {
+		if name != s.Mode && (sections[name].keys != nil || anyVariable(variables)) {
+			s.Configured = append(s.Configured, name)
+		}
+	}
+	if slices.Sort(s.Configured); s.Mode != "" {
+		s.Configured = slices.Insert(s.Configured, 0, s.Mode)
+	}
 	return s, nil
+}
+
+// anyVariable reports whether one is set whose NAME=value begins so.
+func anyVariable(prefix string) bool {
+	return slices.ContainsFunc(os.Environ(), func(pair string) bool {
+		name, _, _ := strings.Cut(pair, "=")
+		return strings.HasPrefix(pair, prefix) && variable(name) != value{}
+	})
 }
 
 // A value is a setting as text, and where it came from. It is zero if it is not set.

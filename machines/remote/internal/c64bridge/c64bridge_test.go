@@ -47,6 +47,8 @@ func TestMerge(t *testing.T) {
 		"U2_PORT=82", "C64_MODE= VICE", "VICE_PREWARM=1", "C64BRIDGE_POLL_INTERVAL_MS=5", "FORCE_XVFB=yes")
 	got, err := Load()
 	want := Settings{
+		Configured: []string{"vice", "c64u", "u2"},
+
 		Mode: "vice",
 		C64U: Device{Host: "first", Port: 80},
 		U2:   Device{Host: "cartridge", Port: 82, Password: "1234"},
