@@ -30,7 +30,10 @@ type client struct {
 	id     string
 }
 
-func newClient(t *testing.T) *client {
+func newClient(t *testing.T) *client { return newClientOf(t, "") }
+
+// newClientOf uses a compatible mode.
+func newClientOf(t *testing.T, compat string) *client {
 	t.Chdir(t.TempDir())
 	c := &client{T: t, device: ultimate.Start(t, ultimate.Options{RealTime: true})}
 	c.device.Setenv("C64U")
@@ -45,7 +48,7 @@ func newClient(t *testing.T) *client {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		_ = mcpserver.Serve(t.Context(), serverEnd, mcpserver.Options{})
+		_ = mcpserver.Serve(t.Context(), serverEnd, mcpserver.Options{Compat: compat})
 	}()
 	var err error
 	if c.mcp, err = mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), clientEnd, nil); err != nil {
