@@ -100,6 +100,7 @@ func (m *Machine68000) Info() machines.Info {
 		CPU:       "68000",
 		ClockRate: clockRate68000,
 		FrameRate: clockRate68000 / frameCycles68000,
+		BigEndian: true,
 		Origin:    Origin,
 		Abilities: abilities(),
 	}

@@ -73,13 +73,13 @@ func TestBasicFilesThatAreAmiss(t *testing.T) {
 func TestBasicLineBreakpoints(t *testing.T) {
 	for _, o := range []bbc.Options{{Model: bbc.B}, {Model: bbc.Master}, {Model: bbc.B, Tube: true}} {
 		t.Run(fmt.Sprint(o.Model, " tube ", o.Tube), func(t *testing.T) {
-			s := basicStart(t, o, session.Listing("FOR i=1 TO 5\nPROCa\nNEXT:END\nDEF PROCa:ENDPROC"))
+			s := basicStart(t, o, session.Listing("FOR i=1 TO 5:B%=7\nPROCa\nNEXT:END\nDEF PROCa:ENDPROC"))
 			address, _ := s.Machine().(machines.Basic).BasicStatement()
-			if _, err := s.SetBreakpoint(session.Breakpoint{Address: address, Condition: `basic.entering==40 && basic.var("i")==3`}); err != nil {
+			if _, err := s.SetBreakpoint(session.Breakpoint{Address: address, Condition: `basic.entering==40 && basic.var("i")==3 && basic.var("B%")==7`}); err != nil {
 				t.Fatal(err)
 			}
 			stop := basicFinish(t, s)
-			if got, err := s.InspectBasic(t.Context(), machines.BasicQuery{}); got.LineText != "40DEF PROCa:ENDPROC" || got.Variables[0].Value != "3" {
+			if got, err := s.InspectBasic(t.Context(), machines.BasicQuery{}); got.LineText != "40DEF PROCa:ENDPROC" || got.Variables[1].Value != "3" {
 				t.Errorf("it stops for %s with %+v, %v", stop.Reason, got, err)
 			}
 		})

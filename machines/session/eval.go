@@ -64,7 +64,7 @@ func (c scope) Bind(name string) (expr.Expr, error) {
 	if bound := c.bindRegister(strings.TrimPrefix(strings.ToLower(name), "reg.")); bound != nil {
 		return bound, nil
 	}
-	if bound, err := c.bindMachine(strings.ToLower(name)); bound != nil || err != nil {
+	if bound, err := c.bindMachine(name); bound != nil || err != nil {
 		return bound, err
 	}
 	bound, err := known.Bind(name)
@@ -185,6 +185,9 @@ func (c scope) bindRegister(name string) expr.Expr {
 // bindMachine returns what a name for the time, the beam, BASIC or paging stands for, or nil.
 func (c scope) bindMachine(name string) (expr.Expr, error) {
 	s := c.session
+	// A variable's name, in quotes, keeps its case.
+	unquoted := strings.IndexByte(name+`"`, '"')
+	name = strings.ToLower(name[:unquoted]) + name[unquoted:]
 	switch {
 	case name == "cycles" && s.info.Can(machines.CanClock):
 		return func() (int64, error) { return s.Now().Cycles, nil }, nil
