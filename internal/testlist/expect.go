@@ -71,6 +71,9 @@ func (p *parser) expectations(f fields) (e expectations) {
 	for _, n := range p.some(f["memory"], "memory") {
 		block := p.fields(n, "memory", append([]string{"mask"}, blockFields...))
 		b, mask := p.block(n, block), p.hex(block["mask"], "mask")
+		if len(mask) > 0 && slices.Max(mask) == 0 {
+			p.fail(block["mask"], "mask has no bit set, so any memory would pass: set the bits to compare")
+		}
 		e.add(b.at, func(ctx context.Context, o *outcome) error { return b.check(ctx, o.Session, mask) })
 	}
 	for _, r := range p.pairs(f["registers"], "registers") {
@@ -219,7 +222,7 @@ func (p *parser) expectText(e *expectations, n *yaml.Node, what string, text fun
 func (p *parser) matcher(n *yaml.Node, what, how string) func(got string) string {
 	switch how {
 	case "exact":
-		want := n.Value
+		want := p.anyText(n, what)
 		return func(got string) string { return firstDifference(got, want) }
 	case "regexp":
 		pattern, written := p.regexp(n, how), n.Value
@@ -231,6 +234,9 @@ func (p *parser) matcher(n *yaml.Node, what, how string) func(got string) string
 		}
 	}
 	want := p.text(n, what)
+	if how == "contains" && want != "" && strings.TrimSpace(want) == "" {
+		p.fail(n, "%s is blank, which checks next to nothing: give it text, or use exact", what)
+	}
 	return func(got string) string {
 		switch has := strings.Contains(got, want) || strings.Contains(tidy(got+"\n"), tidy(want)); {
 		case has && how == "absent":

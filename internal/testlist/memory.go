@@ -61,6 +61,9 @@ func (r named) checkRegister(ctx context.Context, o *outcome) error {
 
 func (r named) compare(ctx context.Context, o *outcome, got int64) error {
 	want, err := o.Eval(ctx, r.value)
+	if want < 0 && want >= -1<<31 && got >= 1<<31 { // a 68000's register, or a long in its memory
+		got = int64(int32(got))
+	}
 	if err == nil && got != want {
 		err = fmt.Errorf("%s is %s, not %s", r.name, both(got), both(want))
 	}

@@ -179,7 +179,7 @@ func (p *parser) program(t *Test, f fields) {
 	case f["path"] != nil:
 		program.Path = p.existing(f["path"], "path")
 	case f["source"] != nil:
-		if program.Data = []byte(p.text(f["source"], "source")); forCode != nil {
+		if program.Data = []byte(p.listing(f["source"], "source")); forCode != nil {
 			program = session.Source(string(program.Data))
 		}
 		program.Path = p.path("source") // for its includes

@@ -29,15 +29,40 @@ func (a *attempt) perform(ctx context.Context, s step) error {
 		if !s.runs {
 			continue
 		}
-		if err := a.play(ctx, s); err != nil {
+		if err := a.typeAndPlay(ctx, s); err != nil {
 			return err
 		}
-		if a.last.stop.Reason == machines.Exit || a.judge(s, expectations{}, false) != nil {
+		if !a.canGoOn(s) {
 			break
 		}
 	}
 	if s.runs {
 		a.last.output, a.last.outputCut = a.printed.String()[from:], a.printed.cut
+	}
+	return nil
+}
+
+func (a *attempt) canGoOn(s step) bool {
+	return a.last.stop.Reason != machines.Exit && a.judge(s, expectations{}, false) == nil
+}
+
+// typeAndPlay gives a step that runs to the prompt its text a line at a time, since a
+// session forgets a command's error at the next command.
+func (a *attempt) typeAndPlay(ctx context.Context, s step) error {
+	parts := []string{s.text}
+	if s.text != "" && s.runsToPrompt() && a.session.Info().Can(machines.CanPrompt) {
+		parts = slices.Collect(strings.Lines(s.text))
+	}
+	for _, text := range parts {
+		if text != "" {
+			if err := a.session.Queue(ctx, text); err != nil {
+				return fmt.Errorf("type: %w", err)
+			}
+		}
+		if err := a.play(ctx, s); err != nil || !a.canGoOn(s) {
+			return err
+		}
+		s.held.mouse = stillMouse(s.held.mouse)
 	}
 	return nil
 }
@@ -63,11 +88,6 @@ func (a *attempt) change(ctx context.Context, s step) error {
 		a.last.stop.Returned = nil
 		if err := a.session.SetRegisters(ctx, registers); err != nil {
 			return err
-		}
-	}
-	if s.text != "" {
-		if err := a.session.Queue(ctx, s.text); err != nil {
-			return fmt.Errorf("type: %w", err)
 		}
 	}
 	return ctx.Err()

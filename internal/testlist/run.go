@@ -67,6 +67,11 @@ func (r *Runner) Run(ctx context.Context, tests []*Test) (Report, error) {
 	}
 	workers.Wait()
 	if err := ctx.Err(); err != nil {
+		for _, result := range b.results[b.told:] { // those that waited their turn behind a slow test
+			if result.Status != "" && r.Finished != nil {
+				r.Finished(result)
+			}
+		}
 		return Report{}, err
 	}
 	return newReport(b.results, time.Since(began)), nil

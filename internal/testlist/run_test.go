@@ -70,6 +70,9 @@ func TestFailuresNameTheirCause(t *testing.T) {
 		{`model: c64, source: 10 PRINT 1/0, expect: {stopped_reason: prompt}`, "the program failed in line 10: "},
 		{`model: c64, source: 10 PRINT 1/0, expect: {error: syntax}`, `which lacks "syntax"`},
 		{`model: c64, source: 10 PRINT 1/0, expect: {error: {line: 20}}`, "the error is not in line 20"},
+		{`model: c64, type: 'PRNT 1\nPRINT 2'`, "the program failed: SYNTAX"},
+		{`model: c64, type: 'LOAD "GONE",8\nRUN', drives: "blank:d64", until: prompt`, "FILE NOT FOUND"},
+		{`model: 68000, source: [" moveq #-2,d1", " rts"], expect: {registers: {d1: -1}}`, "d1 is -2, not -1"},
 		{`model: c64, source: 10 INPUT A`, "waiting for input: give it with type"},
 		{`model: c64, source: 10 END, keys: NOKEY`, "NOKEY"},
 		{`model: c64, source: 10 END, expect: {screen: {absent: READY}}`, `the screen has "READY", which should be absent`},
@@ -197,6 +200,32 @@ func TestARunCanBeCancelled(t *testing.T) {
 	if _, err := r.Run(ctx, tests); !errors.Is(err, context.Canceled) || fileNames(r.Bundles) != nil {
 		t.Error(err, fileNames(r.Bundles))
 	}
+}
+
+func TestAnInterruptedRunTellsOfTheTestsThatFinished(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	var told []string
+	r := Runner{Jobs: 2, MaxSeconds: 1e6, Finished: func(r Result) { told = append(told, r.Name) }, Progress: func(p Progress) {
+		if p.Done > 0 {
+			cancel()
+		}
+	}}
+	tests := must(r.Parse("a", []byte(`[{name: slow, model: 6502, source: "- inx : jmp -", seconds: 1e6}, {name: quick, model: 6502, source: rts}]`)))
+	if _, err := r.Run(ctx, tests); !errors.Is(err, context.Canceled) || !slices.Equal(told, []string{"quick"}) {
+		t.Error(err, told)
+	}
+}
+
+func TestListsAsNewcomersWriteThem(t *testing.T) {
+	expectAllToPass(t, runList(t, &Runner{}, `
+- name: lines of source, and of answers
+  model: c64 #the usual one
+  source: ["10 INPUT A", "", "20 INPUT B:PRINT A*B"]
+  type: 6\n7
+  expect:
+    output: 42 # 6 times 7
+- {name: signed, model: 68000, source: " moveq #-1,d1\n rts", expect: {registers: {d1: -1}}}`))
 }
 
 func TestMissingROMsStopOnlyTheTestsThatNeedThem(t *testing.T) {

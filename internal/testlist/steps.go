@@ -78,6 +78,10 @@ func (s step) awaits() bool {
 	return s.address+s.until.Text+s.until.Condition != "" || s.until.StableFrames > 0 || s.until.Prompt
 }
 
+func (s step) runsToPrompt() bool {
+	return !s.hasLength() && s.call == "" && (s.until.Prompt || !s.awaits())
+}
+
 // steps reads those of a test, which is its own one step if it has none.
 func (p *parser) steps(t *Test, f, own fields) {
 	timeout := p.seconds(f["timeout_secs"], "timeout_secs", p.maxSeconds())

@@ -18,10 +18,16 @@ import (
 // Every value is read from its text as it was written, by the field that it is in. What
 // YAML would make of 0800, 1e3 or no plays no part.
 
+// lostText matches a comment that was surely meant as the end of a value, as in SCORE #2 or lda #$10.
+var lostText = regexp.MustCompile(`^#[\d$%&<>]`)
+
 // anyText reads text that may be empty.
 func (d *document) anyText(n *yaml.Node, what string) string {
 	if !d.is(n, yaml.ScalarNode, what, "text") {
 		return ""
+	}
+	if n.Style == 0 && lostText.MatchString(n.LineComment) {
+		d.fail(n, "YAML takes %.40q for a comment, which cuts %s short: put the value in quotes, or for a comment put a space after the #", n.LineComment, what)
 	}
 	return n.Value
 }
@@ -39,6 +45,18 @@ func (d *document) texts(n *yaml.Node, what string) (texts []string) {
 		texts = append(texts, d.text(item, what))
 	}
 	return texts
+}
+
+// listing reads text, or a list of its lines, since JSON has no other way to lay it out.
+func (d *document) listing(n *yaml.Node, what string) string {
+	if n.Kind != yaml.SequenceNode {
+		return d.text(n, what)
+	}
+	var text strings.Builder
+	for _, line := range d.some(n, what) {
+		text.WriteString(d.anyText(line, "a line of "+what) + "\n")
+	}
+	return text.String()
 }
 
 func (d *document) flag(n *yaml.Node, what string) bool {
@@ -154,12 +172,19 @@ var otherWords = map[string]string{
 	"disk": "drives", "joystick": "joy2", "until_text": "until", "assert": "expect", "expected": "expect", "routine": "call",
 	"stdout": "output", "picture": "screenshot", "image": "screenshot", "golden": "screenshot", "exit": "exit_code", "reason": "stopped_reason",
 	"max": "at_most", "min": "at_least", "equals": "exact", "matches": "regexp", "not": "absent", "not_contains": "absent", "expression": "condition",
+	"wait": "frames", "press": "keys", "prints": "output", "shows": "screen",
 }
 
 // suggest says what to write in place of an unknown name.
 func suggest(name string, known []string) string {
 	if slices.Contains(known, "expect") && slices.Contains(expectFields, name) {
 		return "if it is what the test expects, put it under expect"
+	}
+	if name == "text" && slices.Contains(known, "screen") {
+		return "write output for what was printed, or screen for what is displayed"
+	}
+	if slices.Contains(known, "expect") && (name == "description" || name == "comment") {
+		return "call it x-" + name + ", as fields that begin with x- are ignored"
 	}
 	name = strings.ToLower(name[:min(len(name), 40)])
 	best, least := "", len(name)/3+2
