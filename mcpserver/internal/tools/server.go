@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -31,6 +32,9 @@ func operateServer(c *call, a serverArgs) (result serverResult, err error) {
 	case "start_task":
 		err = c.startTask(a)
 	case "stop_task":
+		if a.Tool != "" && a.Name == "" {
+			return result, errors.New("stop_task chooses by name, not by tool: give a name, or neither to stop them all")
+		}
 		err = c.tasks.stop(a.Name)
 	case "list_tasks":
 	case "latency":
@@ -52,7 +56,15 @@ const (
 
 func (c *call) startTask(a serverArgs) (err error) {
 	t := task{Name: a.Name, Tool: a.Tool, Arguments: a.Arguments, EveryMS: 1000}
-	if known, _, err := c.tasks.list(a.Name); a.Tool == "" && a.Name != "" && err == nil {
+	if a.Tool == "" && a.Name != "" {
+		known, _, err := c.tasks.list(a.Name)
+		if err != nil {
+			return fmt.Errorf("there is no task %q to start again: give a tool to make it", excerpt(a.Name))
+		}
+		// Each server counts its machines from m1, so the old id would name some other machine.
+		if known[0].end == nil && a.Arguments == nil && bytes.Contains(known[0].Arguments, []byte(`"session_id`)) {
+			return fmt.Errorf("the task %q was for a machine of another server: give its arguments again, with a session_id of this one's", a.Name)
+		}
 		t = task{Name: a.Name, Tool: known[0].Tool, Arguments: known[0].Arguments, EveryMS: known[0].EveryMS, Times: known[0].Times}
 		if a.Arguments != nil {
 			t.Arguments = a.Arguments

@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -8,6 +9,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
+
+	"github.com/gofrs/flock"
 
 	"github.com/vblank-emu/vblank/internal/atomicfile"
 )
@@ -39,17 +43,37 @@ func (f taskFile) read() ([]task, error) {
 	return stored.Tasks[max(len(stored.Tasks)-mostKnownTasks, 0):], nil
 }
 
-// keep reads the file again, as other servers may share it.
+// lock keeps out the other servers that share the file.
+func (f taskFile) lock() (*flock.Flock, error) {
+	const patience = 2 * time.Second
+	if err := os.MkdirAll(filepath.Dir(string(f)), 0o700); err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	lock := flock.New(string(f) + ".lock")
+	if _, err := lock.TryLockContext(ctx, time.Millisecond); err != nil {
+		return nil, fmt.Errorf("cannot lock %s: %w", lock.Path(), err)
+	}
+	return lock, nil
+}
+
+// keep reads the file again, as another server may have added to it.
 func (f taskFile) keep(t task) error {
+	if _, err := f.read(); f == "" || err != nil { // so that another program's file gets no lock beside it
+		return err
+	}
+	lock, err := f.lock()
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
 	tasks, err := f.read()
-	if f == "" || err != nil {
+	if err != nil {
 		return err
 	}
 	tasks = append(slices.DeleteFunc(tasks, func(old task) bool { return old.Name == t.Name }), t)
 	data, err := compact(storedTasks{taskFileVersion, tasks})
-	if err == nil {
-		err = os.MkdirAll(filepath.Dir(string(f)), 0o700)
-	}
 	if err != nil {
 		return err
 	}

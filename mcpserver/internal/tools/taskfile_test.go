@@ -3,7 +3,9 @@ package tools
 import (
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
+	"sync"
 	"testing"
 )
 
@@ -32,6 +34,38 @@ func TestTasksOutliveTheServer(t *testing.T) {
 		if got := visit(t, file, arguments); !strings.Contains(got, want) {
 			t.Errorf("%s gave %s; want %s", arguments, got, want)
 		}
+	}
+}
+
+func TestAnOldTaskDoesNotStartOnANewMachineOfTheSameID(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "tasks.json")
+	visit(t, file, `{"op": "start_task", "name": "a", "tool": "reset", "arguments": {"session_id": "m1"}, "delay_ms": 100000}`)
+	for _, c := range [][2]string{
+		{`{"op": "start_task", "name": "a"}`, "a machine of another server"},
+		{`{"op": "start_task", "name": "b"}`, "to start again"},
+		{`{"op": "stop_task", "tool": "reset"}`, "by name, not by tool"},
+		{`{"op": "start_task", "name": "a", "arguments": {"session_id": "m2"}, "delay_ms": 100000}`, `"status":"running"`},
+	} {
+		if got := visit(t, file, c[0]); !strings.Contains(got, c[1]) {
+			t.Errorf("%s gave %s; want %s", c[0], got, c[1])
+		}
+	}
+}
+
+func TestServersThatShareAFileKeepEachOthersTasks(t *testing.T) {
+	const count = 8
+	file := taskFile(filepath.Join(t.TempDir(), "tasks.json"))
+	var servers sync.WaitGroup
+	for i := range count {
+		servers.Go(func() {
+			if err := file.keep(task{Name: strconv.Itoa(i)}); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	servers.Wait()
+	if tasks, err := file.read(); len(tasks) != count {
+		t.Error(tasks, err)
 	}
 }
 
