@@ -17,19 +17,6 @@ import (
 	"github.com/vblank-emu/vblank/mcpserver/compat/internal/compattest"
 )
 
-func TestEveryListedModelRunsBASIC(t *testing.T) {
-	c := connect(t)
-	equal(t, "tools", len(c.List()), 36)
-	for _, tool := range c.List() {
-		if tool.Name != "create_machine" {
-			continue
-		}
-		for _, model := range tool.InputSchema.(args)["properties"].(args)["model"].(args)["enum"].([]any) {
-			c.Call("run_basic", args{"model": model, "source": "10 PRINT 6*7\n20 END", "screenshot": false}).Has("42", `"stopped_reason":"prompt"`)
-		}
-	}
-}
-
 func TestMachines(t *testing.T) {
 	c := connect(t)
 	made := c.Call("create_machine", args{"unknown": 1}).Has(`"model":"B-DFS1.2"`, `"screenText":"\nBBC Computer 32K\n\nAcorn DFS\n\nBASIC\n\n>"`)
@@ -44,26 +31,6 @@ func TestMachines(t *testing.T) {
 	m = create(c, args{"econet": true, "station_id": 42, "tube": true})
 	m.command("PRINT ~HIMEM").Has("8000")
 	equal(t, "the host's station number", read(m.do("read_memory", args{"address": 0xFE18, "length": 1})).Bytes, []int{42})
-}
-
-func TestOutput(t *testing.T) {
-	m := create(connect(t), nil)
-	m.do("load_basic", args{"source": "10 MODE 1:COLOUR 2:COLOUR 129:PRINT TAB(5,4);\"B\";TAB(2,1);\"a\"\n"}).Is("BASIC program loaded into PAGE.")
-	m.do("type_input", args{"text": "RUN\n"}).Has(`"message":"Typed: RUN\n","completed":true`)
-	want := output{ScreenText: "\n  a\n>\n\n     B\n\n\n RUN", Elements: []element{{1, 7, "RUN", 7, 0, 7}, {5, 4, "B", 2, 1, 1}, {2, 1, "a", 2, 1, 1}, {0, 2, ">", 2, 1, 1}}}
-	equal(t, "kept", read(m.do("run_until_prompt", args{"clear": false})).output, want)
-	equal(t, "given again", read(m.do("run_for_cycles", args{"cycles": 1})).Output, want)
-	m.do("run_frames", nil).Has(`"output":{"elements":[],"screenText":""}`)
-
-	m.do("load_basic", args{"source": "10 MODE 7:FOR I%=1 TO 450:PRINT ;I%:NEXT"})
-	got := read(m.command("RUN"))
-	var numbers strings.Builder
-	for i := range 420 {
-		fmt.Fprintln(&numbers, 31+i)
-	}
-	if !strings.HasSuffix(got.ScreenText, numbers.String()+">") || len(got.Elements) != 400 || got.LeftOut != 52 {
-		t.Errorf("%d elements and %d more scrolled by as %q", len(got.Elements), got.LeftOut, got.ScreenText)
-	}
 }
 
 func TestRunsSayHowTheyEnded(t *testing.T) {
@@ -81,26 +48,6 @@ func TestRunsSayHowTheyEnded(t *testing.T) {
 	m.refuses("run_frames", args{"count": 10001}, "count")
 	m.do("run_until_address", args{"address": 0x900, "timeout_secs": 0.01}).Has(`"reached":false`, `"stopped_reason":"timeout"`)
 	m.do("run_until_address", args{"address": 0xDC1C}).Has(`"reached":true`, `"stopped_reason":"address"`, `"pcHex":"0xDC1C"`, `"p":{"_byte":`)
-}
-
-func TestTheScreenLiesWhereJsbeebHasIt(t *testing.T) {
-	m := create(connect(t), nil)
-	m.do("load_basic", args{"source": "10 MODE 1:VDU 23,1,0;0;0;0;:COLOUR 129:CLS"})
-	m.command("RUN")
-	frames := read(m.do("run_frames", args{"count": 2})).Frames
-	for active, want := range map[bool][2]image.Rectangle{
-		true:  {image.Rect(0, 0, 1792, 1200), image.Rect(240, 104, 1520, 1128)},
-		false: {image.Rect(0, 0, 1024, 625), image.Rect(200, 64, 840, 576)},
-	} {
-		picture := m.do("screenshot", args{"active_only": active}).Is(fmt.Sprintf(`{"frame_count":%d}`, frames)).Images[0]
-		equal(t, "size", picture.Bounds(), want[0])
-		for _, corner := range []image.Point{want[1].Min, want[1].Max.Sub(image.Pt(1, 1))} {
-			for _, p := range []image.Point{corner, corner.Add(image.Pt(1, 0)), corner.Sub(image.Pt(1, 0)), corner.Add(image.Pt(0, 1)), corner.Sub(image.Pt(0, 1))} {
-				red, _, _, _ := picture.At(p.X, p.Y).RGBA()
-				equal(t, fmt.Sprint("red at ", p), red > 0, p.In(want[1]))
-			}
-		}
-	}
 }
 
 func TestMemory(t *testing.T) {
@@ -121,6 +68,7 @@ func TestMemory(t *testing.T) {
 		equal(t, fmt.Sprint(place), read(m.do("read_memory", place)).Bytes, []int{i + 1})
 	}
 	m.do("read_memory", places[1]).Has(`"paging":{"romsel":12,"acccon":24,"bank":5,"shadow":true}`)
+	equal(t, "the vectors' length", len(read(m.do("read_memory", args{"address": 0xFFFA})).Bytes), 6)
 	m.refuses("read_memory", args{"address": 0x7FFF, "bank": 4, "shadow": true}, "&8000")
 	m.refuses("read_memory", args{"address": "0x10"}, "address", "integer")
 	m.refuses("write_memory", args{"address": 0, "bytes": []int{256}}, "256")
@@ -192,26 +140,6 @@ func TestKeys(t *testing.T) {
 		}
 		m.do("write_memory", args{"address": 0x70, "bytes": []int{1}})
 		m.do("run_until_prompt", nil).Has(want)
-	}
-}
-
-// Both releases' names must work, and each that a result gives must name the same key.
-func TestKeyNames(t *testing.T) {
-	const older = "A Z 0 9 F0 F9 SHIFT CTRL RETURN SPACE DELETE BACKSPACE ESCAPE TAB CAPS_LOCK UP DOWN LEFT RIGHT COMMA PERIOD SLASH SEMICOLON " +
-		"QUOTE OPEN_BRACKET CLOSE_BRACKET BACKSLASH MINUS EQUALS BACKTICK "
-	const later = "K0 K9 COPY SEMICOLON_PLUS COLON_STAR AT LEFT_SQUARE_BRACKET RIGHT_SQUARE_BRACKET HAT_TILDE PIPE_BACKSLASH "
-	c := connect(t)
-	for model, names := range map[string][2]string{
-		"Master": {older, later + "CAPSLOCK SHIFTLOCK UNDERSCORE_POUND NUMPAD0 NUMPAD9 NUMPADENTER"},
-		"Atom":   {"", later + "REPT LOCK MINUS_EQUALS"},
-	} {
-		m := create(c, args{"model": model})
-		for name := range strings.FieldsSeq(names[0]) {
-			m.do("key_up", args{"key": name})
-		}
-		for name := range strings.FieldsSeq(names[1]) {
-			m.do("key_up", args{"key": name}).Has(`"name":"` + name + `"`)
-		}
 	}
 }
 

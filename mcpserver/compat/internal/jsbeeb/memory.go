@@ -85,7 +85,8 @@ type memory struct {
 }
 
 func readMemory(t turn, a readArgs) (memory, error) {
-	data, paged, err := t.peek(a.Address, a.Length, a.pageArgs)
+	// The default length must not keep the vectors at &FFFA from being read.
+	data, paged, err := t.peek(a.Address, min(a.Length, 0x10000-a.Address), a.pageArgs)
 	result := memory{a.Address, fmt.Sprintf("0x%X", a.Address), nil, hexDump(a.Address, data), paged}
 	for _, b := range data {
 		result.Bytes = append(result.Bytes, int(b))
