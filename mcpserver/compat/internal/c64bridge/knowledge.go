@@ -1,6 +1,7 @@
 package c64bridge
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"fmt"
@@ -91,7 +92,7 @@ type ragArgs struct {
 	K int    `json:"k,omitempty" min:"1" max:"12" default:"3"`
 }
 
-// retrieve searches all but the guides and the pages of the other language.
+// retrieve searches all but the pages of the other language, and what is about vblank's own tools.
 func retrieve(language string, without ...string) func(*bridge, ragArgs) (reply, error) {
 	without = append(without, "guide/")
 	return func(b *bridge, a ragArgs) (reply, error) {
@@ -101,15 +102,16 @@ func retrieve(language string, without ...string) func(*bridge, ragArgs) (reply,
 		found, err := kit.Ask[struct{ Hits []knowledge.Hit }](b.Call, "search_docs", kit.Args{"query": a.Q, "model": "c64", "limit": 20})
 		refs, pages, text := []fields{}, []fields{}, ""
 		for _, hit := range found.Hits {
-			if len(refs) == a.K || slices.ContainsFunc(without, func(path string) bool { return strings.HasPrefix(hit.URI, knowledge.Scheme+path) }) {
+			unwanted := slices.ContainsFunc(without, func(path string) bool { return strings.HasPrefix(hit.URI, knowledge.Scheme+path) })
+			if len(refs) == a.K || unwanted || strings.Contains(hit.Text, "```calls") {
 				continue
 			}
-			uri, snippet := relink.Replace(hit.URI), relink.Replace(hit.Text)
+			uri, snippet, section := relink.Replace(hit.URI), relink.Replace(hit.Text), cmp.Or(hit.Section, hit.Title)
 			if !slices.ContainsFunc(pages, func(p fields) bool { return p["uri"] == uri }) {
 				pages = append(pages, fields{"uri": uri, "name": hit.Title})
 			}
-			refs = append(refs, fields{"snippet": snippet, "score": hit.Score, "uri": uri, "origin": hit.Section})
-			text += fmt.Sprintf("## %s (%s)\n\n%s\n\n", hit.Section, uri, snippet)
+			refs = append(refs, fields{"snippet": snippet, "score": hit.Score, "uri": uri, "origin": section})
+			text += fmt.Sprintf("## %s (%s)\n\n%s\n\n", section, uri, snippet)
 		}
 		if text == "" {
 			text = "Nothing has those words: try others, or read " + scheme + "guide/index."

@@ -114,7 +114,12 @@ type silenceCheck struct {
 	Metrics   levels  `json:"metrics"`
 }
 
-func (b *bridge) checkSilence(a silenceArgs) (silenceCheck, error) {
+// checkSilence records while it waits too, since in warp VICE's notes do not die away.
+func (b *bridge) checkSilence(a silenceArgs) (_ silenceCheck, err error) {
+	if err := b.do("sound", kit.Args{"op": "start"}); err != nil {
+		return silenceCheck{}, err
+	}
+	defer func() { err = cmp.Or(err, b.lasting().do("sound", kit.Args{"op": "stop"})) }()
 	if _, err := b.pass(a.WaitMs); err != nil {
 		return silenceCheck{}, err
 	}
@@ -187,7 +192,8 @@ func captureSamples(b *bridge, a struct {
 		return reply{}, cmp.Or(err, errors.New("the machine stopped before it made a sample: delete its checkpoints, or reset it"))
 	}
 	var pairs []byte
-	for i := 0; i < len(clip.Samples) && len(pairs) < 4*a.Count; i += clip.Channels {
+	// The last are taken, as a recording fades in.
+	for i := max(0, len(clip.Samples)-a.Count*clip.Channels); i < len(clip.Samples); i += clip.Channels {
 		pairs = binary.LittleEndian.AppendUint16(pairs, uint16(clip.Samples[i]))
 		pairs = binary.LittleEndian.AppendUint16(pairs, uint16(clip.Samples[i+clip.Channels-1]))
 	}

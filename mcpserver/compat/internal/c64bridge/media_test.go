@@ -90,6 +90,9 @@ func TestSound(t *testing.T) {
 	if samples[:4] != samples[4:8] || strings.Count(samples, samples[:8]) > 200 {
 		t.Errorf("the samples begin %.40s", samples)
 	}
+	if few := c.do("sound.capture_samples", `"count":4,"encoding":"hex"`).get("data.samples.data"); len(few) != 32 || strings.Count(few, "0000") > 2 {
+		t.Errorf("a few samples are %s", few)
+	}
 	c.do("sound.note_off", `"voice":2`, "Released SID voice 2.")
 	c.do("sound.note_on", `"frequencyHz":220,"waveform":"saw"`, "220.0 Hz")
 	c.do("sound.analyze", `"request":"check it","durationSeconds":0.5`, "A3", "meta.analyzed=true")

@@ -122,7 +122,12 @@ func (b *bridge) runSource(language string, a sourceArgs, done string) (reply, e
 	return reply{done + ran.notes(), data, metadata}, nil
 }
 
-func (r record) details() fields { return fields{"stoppedReason": r.Reason, "warnings": r.Warnings} }
+func (r record) details() fields {
+	if r.Reason == machines.Timeout { // only the watching has ended
+		r.Reason = "running"
+	}
+	return fields{"state": r.Reason, "warnings": r.Warnings}
+}
 
 // notes is what a reader of a reply's text must also know.
 func (r record) notes() string {

@@ -157,7 +157,7 @@ func TestKnowledge(t *testing.T) {
 	}
 
 	follow(c.do("rag.asm", `"q":"raster interrupt","k":2`, "raster", "meta.count=2").get("data.refs.0.uri"))
-	c.do("rag.basic", `"q":"FOR NEXT loop STEP"`, "c64://basic/", "meta.language=basic")
+	c.do("rag.basic", `"q":"string functions MID$"`, "c64://basic/", "meta.language=basic")
 	c.do("rag.basic", `"q":"zzzqqq"`, "meta.count=0")
 }
 

@@ -203,7 +203,7 @@ func compilePlay(b *bridge, a struct {
 		_, err = b.play(kit.Args{"score": text})
 		done = "compiled and started"
 	}
-	metadata := fields{"ranOnC64": !a.DryRun, "dryRun": a.DryRun, "format": a.Output, "prgSize": compiled.Bytes, "song": compiled, "outputPath": orNull(compiled.Path)}
+	metadata := fields{"ranOnC64": !a.DryRun, "dryRun": a.DryRun, "format": a.Output, "method": "prg", "prgSize": compiled.Bytes, "song": compiled, "outputPath": orNull(compiled.Path)}
 	return say(metadata, "The score was %s: %s in %v seconds.%s", done, counted(compiled.Notes, "note"), compiled.Seconds, record{Warnings: compiled.Warnings}.notes()), err
 }
 
