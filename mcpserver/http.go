@@ -4,9 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net"
+	"path/filepath"
+	"slices"
 	"time"
 
+	"github.com/vblank-emu/vblank/internal/confine"
 	"github.com/vblank-emu/vblank/mcpserver/internal/tools"
 	"github.com/vblank-emu/vblank/mcpserver/internal/web"
 )
@@ -21,6 +25,9 @@ type HTTPOptions struct {
 	AllowHosts []string
 	// AllowOrigins are sites, such as "http://localhost:6274", whose pages may use the server.
 	AllowOrigins []string
+	// Private are files and folders that no client may read, such as the file that Tokens came
+	// from. It is an error for one to lie under the roots or [Options.Docs].
+	Private []string
 
 	// MaxClients is the most clients at once. Zero means 256.
 	MaxClients int
@@ -44,6 +51,9 @@ func ServeHTTP(ctx context.Context, listener net.Listener, options Options, acce
 		return err
 	}
 	defer h.close()
+	if err := checkPrivate(access.Private, h.config.Roots.With(slices.Concat(options.Docs, h.face.Docs)...)); err != nil {
+		return err
+	}
 	h.config.Commons, h.config.SecretIDs = tools.NewCommons(h.config), true
 	h.config.MaxOwnMachines = cmp.Or(access.MaxClientMachines, 64)
 	return web.Serve(ctx, listener, web.Config{
@@ -54,4 +64,15 @@ func ServeHTTP(ctx context.Context, listener net.Listener, options Options, acce
 		Idle:       cmp.Or(access.IdleTimeout, 30*time.Minute),
 		Patience:   time.Minute,
 	})
+}
+
+func checkPrivate(private []string, readable confine.Roots) error {
+	for _, path := range (confine.Roots{}).With(private...) { // without links, as the roots are
+		for _, root := range readable {
+			if rel, err := filepath.Rel(root, path); err == nil && filepath.IsLocal(rel) {
+				return fmt.Errorf("every client could read %s, since tools may use %s: keep it outside the working directory, VBLANK_HOME, --root and --docs, or start the server in another folder", path, root)
+			}
+		}
+	}
+	return nil
 }

@@ -36,7 +36,7 @@ Over HTTP, a client's roots are not used.`,
 			}
 			defer end()
 			options.Version = version()
-			err = web.serve(cmd, options)
+			err = web.serve(cmd, options, logs.diagnostics)
 			if errors.Is(err, context.Canceled) { // a signal is how clients stop a server
 				return nil
 			}

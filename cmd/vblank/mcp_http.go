@@ -37,7 +37,7 @@ func (h *httpFlags) add(cmd *cobra.Command) {
 }
 
 // serve serves HTTP if that is asked for, and else standard input and output.
-func (h *httpFlags) serve(cmd *cobra.Command, options mcpserver.Options) (err error) {
+func (h *httpFlags) serve(cmd *cobra.Command, options mcpserver.Options, diagnostics string) (err error) {
 	given := cmd.Flags().Changed
 	if !given("http") {
 		for _, name := range []string{"token", "token-file", "allow-host", "allow-origin", "max-clients", "max-client-machines", "idle-timeout"} {
@@ -49,6 +49,12 @@ func (h *httpFlags) serve(cmd *cobra.Command, options mcpserver.Options) (err er
 	}
 	if h.access.Tokens, err = h.tokens(given); err != nil {
 		return err
+	}
+	if given("token-file") {
+		h.access.Private = append(h.access.Private, h.tokenFile)
+	}
+	if len(h.access.Tokens) > 1 && diagnostics != "" { // they tell of every client's calls
+		h.access.Private = append(h.access.Private, diagnostics)
 	}
 	host, address, err := resolveHTTP(h.address)
 	if err != nil {

@@ -77,3 +77,44 @@ func TestHTTPWithATokenFile(t *testing.T) {
 		t.Error("a signal is not a failure")
 	}
 }
+
+func TestHTTPKeepsSecretsFromTools(t *testing.T) {
+	work, home, other := t.TempDir(), t.TempDir(), t.TempDir()
+	t.Setenv("VBLANK_TOKEN", "")
+	t.Setenv("VBLANK_HOME", home)
+	t.Chdir(work)
+	for _, dir := range []string{work, home, other} {
+		if err := os.WriteFile(filepath.Join(dir, "tokens.txt"), []byte("first\nsecond\n"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	apart := filepath.Join(other, "tokens.txt")
+	cases := [][]string{
+		{"tokens.txt"}, {filepath.Join(home, "tokens.txt")},
+		{apart, "--root", other}, {apart, "--docs", other}, {apart, "--docs", apart}, {apart, "--diagnostics", "logs"},
+	}
+	if link := filepath.Join(other, "link"); os.Symlink(filepath.Join(work, "tokens.txt"), link) == nil {
+		cases = append(cases, []string{link})
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel() // a server that starts ends at once, with 0
+	for _, args := range cases {
+		var stderr strings.Builder
+		status := execute(ctx, append([]string{"mcp", "--http", "0", "--token-file"}, args...), nil, io.Discard, &stderr)
+		if status != 2 || !strings.Contains(stderr.String(), "every client could read") {
+			t.Errorf("%s: status %d, %s", args, status, &stderr)
+		}
+	}
+}
+
+func TestServiceFilesGiveFlagsThatExist(t *testing.T) {
+	for _, name := range []string{"vblank.service", "vblank.plist"} {
+		flags := regexp.MustCompile(` mcp (--.*tokens)`).FindStringSubmatch(contents(t, filepath.Join("../../examples/service", name)))
+		if flags == nil {
+			t.Fatalf("%s has no command", name)
+		}
+		if err := newMCPCommand().ParseFlags(strings.Fields(flags[1])); err != nil {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}

@@ -134,9 +134,9 @@ func (g *guard) admit(w http.ResponseWriter, r *http.Request) *http.Request {
 		refuse(w, r, http.StatusUnauthorized, "%v", err)
 		return nil
 	}
-	p := pass{user: user, name: cmp.Or(r.Header.Get(nameHeader), r.URL.Query().Get("client"))}
-	if !validName.MatchString(p.name) {
-		refuse(w, r, http.StatusBadRequest, "%.80q cannot name a client: use at most 64 letters, digits, dots, dashes and underscores", p.name)
+	p := pass{user: user}
+	if p.name, err = clientName(r); err != nil {
+		refuse(w, r, http.StatusBadRequest, "%v", err)
 		return nil
 	}
 	if r.ContentLength <= g.maxBody {
@@ -155,6 +155,22 @@ func (g *guard) admit(w http.ResponseWriter, r *http.Request) *http.Request {
 		return r
 	}
 	return nil
+}
+
+// clientName refuses a name that was meant and cannot be read, as the request would otherwise
+// go to the client that all share.
+func clientName(r *http.Request) (string, error) {
+	query, err := url.ParseQuery(r.URL.RawQuery)
+	name := cmp.Or(r.Header.Get(nameHeader), query.Get("client"))
+	switch {
+	case err != nil:
+		return "", fmt.Errorf("the URL's query cannot be read (%w): percent-encode its values", err)
+	case name == "" && query.Has("client"):
+		return "", errors.New("?client= is empty: give a name, or leave it out")
+	case !validName.MatchString(name):
+		return "", fmt.Errorf("%.80q cannot name a client: use at most 64 letters, digits, dots, dashes and underscores", name)
+	}
+	return name, nil
 }
 
 // user takes the same time whichever token is given, and however near it is to one.

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"net/http"
 	"slices"
+	"sync/atomic"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -58,19 +59,20 @@ func (sp *speaker) close() {
 	}
 }
 
-// A message is what must be known of a POST's body to find its client.
+// A message is what must be known of a POST's body to find its client, and the call that it cancels.
 type message struct {
 	ID     json.RawMessage `json:"id"`
 	Method string          `json:"method"`
+	Params struct {
+		Cancelled json.RawMessage `json:"requestId"`
+	} `json:"params"`
 }
 
 func (s *server) serveMCP(w http.ResponseWriter, r *http.Request) {
 	p, session := passOf(r), r.Header.Get(sessionHeader)
 	var m message
-	if session == "" {
-		_ = json.Unmarshal(p.body, &m) // the SDK says what is wrong with it
-	}
-	id, opening := identity{user: p.user, name: p.name}, m.Method == "initialize"
+	_ = json.Unmarshal(p.body, &m) // the SDK says what is wrong with it
+	id, opening := identity{user: p.user, name: p.name}, session == "" && m.Method == "initialize"
 	version := r.Header.Get("Mcp-Protocol-Version")
 	stateless := session == "" && !opening && version >= sessionless
 	switch {
@@ -107,8 +109,42 @@ func (s *server) serveMCP(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusNoContent)
 		return
 	}
+	switch {
+	case stateless:
+	case m.Method == "tools/call":
+		id, reply := callID{c, session, string(m.ID)}, &cancellable{ResponseWriter: w}
+		if _, taken := s.replies.LoadOrStore(id, reply); !taken {
+			defer s.replies.Delete(id)
+			w = reply
+		}
+	case m.Method == "notifications/cancelled":
+		if reply, ok := s.replies.Load(callID{c, session, string(m.Params.Cancelled)}); ok {
+			reply.(*cancellable).cancelled.Store(true)
+		}
+	}
 	s.converse(w, r, c, stateless, opening)
 }
+
+type callID struct {
+	client           *client
+	session, request string
+}
+
+// A cancellable reply says no more once its call is cancelled. The SDK would answer, and the
+// TypeScript client reports that as an error.
+type cancellable struct {
+	http.ResponseWriter
+	cancelled atomic.Bool
+}
+
+func (w *cancellable) Write(data []byte) (int, error) {
+	if w.cancelled.Load() {
+		return len(data), nil
+	}
+	return w.ResponseWriter.Write(data)
+}
+
+func (w *cancellable) Unwrap() http.ResponseWriter { return w.ResponseWriter }
 
 // converse has the SDK answer a request.
 func (s *server) converse(w http.ResponseWriter, r *http.Request, c *client, stateless, opening bool) {

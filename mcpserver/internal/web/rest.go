@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/vblank-emu/vblank/mcpserver/internal/face"
 	"github.com/vblank-emu/vblank/mcpserver/internal/tools"
@@ -79,7 +81,15 @@ func (s *server) callTool(w http.ResponseWriter, r *http.Request) {
 		refuse(w, r, http.StatusNotFound, "there is no tool %.60q: GET /tools lists them", name)
 		return
 	}
-	arguments := bytes.TrimSpace(bytes.TrimPrefix(passOf(r).body, []byte("\uFEFF")))
+	for key := range r.URL.Query() {
+		if key != "client" {
+			refuse(w, r, http.StatusBadRequest, "the URL takes only ?client=NAME, not %.40q: send the arguments in the body, as a JSON object", key)
+			return
+		}
+	}
+	// PowerShell saves UTF-16. What cannot be decoded is not JSON either.
+	arguments, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), passOf(r).body)
+	arguments = bytes.TrimSpace(arguments)
 	// curl calls any body a form. A browser's form is never meant for us.
 	if kind, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); len(arguments) > 0 && kind != jsonType && r.Header.Get("Origin") != "" {
 		refuse(w, r, http.StatusUnsupportedMediaType, "a page must send the arguments with Content-Type %s", jsonType)

@@ -49,6 +49,8 @@ type server struct {
 	routes  []route
 	// posts has each request to /mcp that is under way, by its postHeader.
 	posts sync.Map
+	// replies has the reply to each call in a session that is under way, by its callID.
+	replies sync.Map
 }
 
 // A route is an endpoint. Its operation, if it has one, is in the OpenAPI document.
@@ -140,6 +142,9 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if !s.guard.checkSite(w, r) {
 		return
 	}
+	// People join a URL that ends in a slash to a path that begins with one, and write /mcp/.
+	// A redirection would not do: curl prints nothing, and reports success.
+	r.URL.Path, r.URL.RawPath = "/"+strings.Trim(r.URL.Path, "/"), "/"+strings.Trim(r.URL.EscapedPath(), "/")
 	if _, pattern := s.mux.Handler(r); pattern == "" {
 		s.noRoute(w, r)
 		return
@@ -159,7 +164,7 @@ func (s *server) noRoute(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	w.Header().Set("Allow", strings.Join(allowed, ", "))
-	refuse(w, r, http.StatusMethodNotAllowed, "%.80q takes %s, not %.10s", r.URL.Path, strings.Join(allowed, " or "), r.Method)
+	refuse(w, r, http.StatusMethodNotAllowed, "%.80q takes %s, not %.10s: MCP is at /mcp, and /docs lists the rest", r.URL.Path, strings.Join(allowed, " or "), r.Method)
 }
 
 // impatient gives up on a client that does not take what is written. The server's own
