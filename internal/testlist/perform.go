@@ -18,6 +18,11 @@ func (a *attempt) perform(ctx context.Context, s step) error {
 	if err := a.insert(ctx, s.drives); err != nil {
 		return err
 	}
+	if s.text != "" && s.until.Text != "" {
+		if echoed, _ := regexp.MatchString("(?im)"+s.until.Text, s.text); echoed {
+			a.warn(fmt.Sprintf("in line %d, until's text may match the mere echo of what is typed: begin it with ^, or wait for other text", s.at.line))
+		}
+	}
 	from := a.printed.Len()
 	if s.runs {
 		a.last = outcome{Session: a.session}
@@ -46,12 +51,15 @@ func (a *attempt) canGoOn(s step) bool {
 	return a.last.stop.Reason != machines.Exit && a.judge(s, expectations{}, false) == nil
 }
 
+// typedLine matches a line, with those after it that begin with a key's name: {stop} cannot wait.
+var typedLine = regexp.MustCompile(`.+(\n\{.*)*\n?|\n`)
+
 // typeAndPlay gives a step that runs to the prompt its text a line at a time, since a
 // session forgets a command's error at the next command.
 func (a *attempt) typeAndPlay(ctx context.Context, s step) error {
 	parts := []string{s.text}
 	if s.text != "" && s.runsToPrompt() && a.session.Info().Can(machines.CanPrompt) {
-		parts = slices.Collect(strings.Lines(s.text))
+		parts = typedLine.FindAllString(s.text, -1)
 	}
 	for _, text := range parts {
 		if text != "" {

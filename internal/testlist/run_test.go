@@ -225,7 +225,16 @@ func TestListsAsNewcomersWriteThem(t *testing.T) {
   type: 6\n7
   expect:
     output: 42 # 6 times 7
+- {name: stopped, type: '10 GOTO 10\nRUN\n{stop}', no_return: true, timeout_secs: 5, expect: {output: BREAK}}
+- {name: anchored, type: PRINT "DONE", until: {text: ^DONE}}
 - {name: signed, model: 68000, source: " moveq #-1,d1\n rts", expect: {registers: {d1: -1}}}`))
+}
+
+func TestWaitingForTheEchoIsWarnedOf(t *testing.T) {
+	got := runList(t, &Runner{}, `- {name: a, type: IF 0 THEN PRINT "DONE", until: {text: DONE}}`).Tests[0]
+	if !strings.Contains(got.String(), "warning: in line 1, until's text may match the mere echo") {
+		t.Error(got)
+	}
 }
 
 func TestMissingROMsStopOnlyTheTestsThatNeedThem(t *testing.T) {
