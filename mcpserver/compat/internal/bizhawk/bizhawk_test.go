@@ -237,6 +237,8 @@ func files(c console) {
 	c.do("load_state", args{"path": "a.State"}).Is("Loaded state from a.State")
 	c.do("read8", args{"address": 0x300}).Is("0x0300: 1 (0x1)")
 	c.refuses("load_state", args{"path": "shot.png"}, "shot.png")
+	c.refuses("screenshot", args{"path": "game.nes"}, "named as a game is")
+	c.refuses("save_state", args{"path": "GAME.SFC"}, "named as a game is")
 	for _, tool := range []string{"screenshot", "save_state", "load_state"} {
 		c.refuses(tool, args{"path": filepath.Join(c.t.TempDir(), "out")}, "outside")
 	}

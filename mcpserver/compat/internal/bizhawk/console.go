@@ -231,7 +231,21 @@ func unpause(g game, _ struct{}) (kit.Text, error) {
 
 func reset(g game, _ struct{}) (kit.Text, error) { return "Core reset", g.do("reset", kit.Args{}) }
 
+// checkOutput guards games, since this mode replaces files without asking.
+func (a pathArgs) checkOutput() error {
+	switch {
+	case a.Path == "":
+		return errors.New("path is empty: name a file")
+	case console.Name(a.Path):
+		return fmt.Errorf("%s is named as a game is, and could replace one: end the path in .png for a picture, or .State for a state", a.Path)
+	}
+	return nil
+}
+
 func screenshot(g game, a pathArgs) (kit.Text, error) {
+	if err := a.checkOutput(); err != nil {
+		return "", err
+	}
 	if err := g.do("screenshot", kit.Args{}); err != nil {
 		return "", err
 	}
@@ -242,8 +256,8 @@ func screenshot(g game, a pathArgs) (kit.Text, error) {
 }
 
 func saveState(g game, a pathArgs) (kit.Text, error) {
-	if a.Path == "" {
-		return "", errors.New("path is empty: name a file")
+	if err := a.checkOutput(); err != nil {
+		return "", err
 	}
 	tool, args := "save_state", kit.Args{"path": a.Path, "overwrite": true}
 	if g.emuHawk { // in its own format, which its window can load
