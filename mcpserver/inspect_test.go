@@ -1,6 +1,7 @@
 package mcpserver_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -56,7 +57,7 @@ func TestMemoryOps(t *testing.T) {
 		equal(t, "diff", m.do("memory", args{"op": "diff", "state": state, "limit": 1}).json,
 			`{"cycles":0,"frames":0,"space":"ram","differing_bytes":5,"count":2,"changes":["$C000-$C002: 000000 to 010201"]}`)
 	}
-	for name, want := range map[string]string{"a.PRG": "\x00\xc0\x01\x02", "a.bin": "\x01\x02"} {
+	for name, want := range map[string]string{"a.PRG": "\x00\xc0\x01\x02", "a.bin": "\x01\x02", "a.hex": fmt.Sprintf("C000  %-48s ..\n", "01 02")} {
 		save := args{"op": "save", "address": "$c000", "length": 2, "path": name}
 		m.do("memory", save)
 		m.refuseUnchanged("memory", save, "overwrite")

@@ -23,7 +23,7 @@ type memoryArgs struct {
 	To        expression `json:"to,omitempty"`
 	ToSpace   string     `json:"to_space,omitempty" jsonschema:"default space"`
 	Path      string     `json:"path,omitempty"`
-	Format    string     `json:"format,omitempty" jsonschema:"raw or prg; default by extension"`
+	Format    string     `json:"format,omitempty" jsonschema:"raw, prg or hex; default by extension"`
 	Overwrite bool       `json:"overwrite,omitempty"`
 	State     string     `json:"state,omitempty" jsonschema:"a state_id or path"`
 	ToState   string     `json:"to_state,omitempty" jsonschema:"default now"`
@@ -135,21 +135,24 @@ type savedMemory struct {
 
 func saveMemory(c *call, s *session.Session, a memoryArgs, r session.Region) (_ any, err error) {
 	format := strings.ToLower(a.Format)
-	if format == "" && strings.EqualFold(filepath.Ext(a.Path), ".prg") {
-		format = "prg"
+	if ext := strings.ToLower(filepath.Ext(a.Path)); format == "" && (ext == ".prg" || ext == ".hex") {
+		format = ext[1:]
 	}
 	var data []byte
 	var warnings []string
 	switch format = cmp.Or(format, "raw"); format {
-	case "raw":
+	case "raw", "hex":
 		var bank string
 		if data, bank, err = s.ReadSpace(c.ctx, r.Space, r.Address, r.Length); slices.Contains(strings.Split(bank, "+"), "hidden") {
 			warnings = []string{"the file has zeros for what is hidden behind another bank: op map shows where"}
 		}
+		if format == "hex" {
+			data = []byte(hexDump(r.Address, data))
+		}
 	case "prg":
 		data, err = s.PRG(c.ctx, r)
 	default:
-		err = errors.New("format must be raw or prg")
+		err = errors.New("format must be raw, prg or hex")
 	}
 	if err != nil {
 		return nil, err
