@@ -140,9 +140,14 @@ func (p *parser) operand() (Expr, error) {
 		return number(word)
 	case p.accept("("):
 		return p.call(word)
+	case integerMark().MatchString(p.rest):
+		return nil, fmt.Errorf(`the value of BASIC's %s%% is written basic.var("%[1]s%%")`, word)
 	}
 	return p.scope.Bind(word)
 }
+
+// integerMark matches a % that cannot be the remainder, as no operand follows it.
+var integerMark = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^%\s*(?:$|[=)*/|]|[!<>]=|&&)`) })
 
 // closed parses an expression and its closing bracket.
 func (p *parser) closed() (Expr, error) {

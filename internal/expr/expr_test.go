@@ -40,6 +40,7 @@ func TestErrors(t *testing.T) {
 		"": "missing at the end", "1+": "missing at the end", "(1": `")" is missing`, "1 2": `expected an operator before "2"`,
 		"?1": `before "?1"`, "#": "not a number", "$": "not a number", "$G": "not a number", "12ab": "not a number", "$10000000000000000": "too large",
 		"1/0": "division by zero", "nothing": "no nothing", "poke(1)": "no function poke", "a = 1": "no a",
+		"lives%": `basic.var("lives%")`, "1 + x% == 3": `basic.var("x%")`, "x%!2": "no x",
 		strings.Repeat("(", 5000): "may have 1024 characters",
 	} {
 		if _, err := eval(text); err == nil || !strings.Contains(err.Error(), want) {

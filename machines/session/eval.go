@@ -90,7 +90,24 @@ func (c scope) Bind(name string) (expr.Expr, error) {
 			return expr.Const(int64(address)), err
 		}
 	}
+	if len(known) == 0 && c.session.info.Can(machines.CanBasic) {
+		err = fmt.Errorf(`%w; a BASIC variable's value is written as in basic.var("A%%")`, err)
+	}
 	return nil, err
+}
+
+// doubtSample says why a bare name is unlikely to be what was meant to be sampled, or gives "".
+func (c scope) doubtSample(name string) string {
+	if code := c.session.code; code != nil {
+		if _, ok := code.Symbols[name]; ok {
+			return fmt.Sprintf("the sample %s is an address or constant: the byte there is peek(%[1]s)", name)
+		}
+	}
+	lower := strings.ToLower(name)
+	if _, running := c.session.basicLine(); running && len(name) == 1 && (c.bindRegister(lower) != nil || c.bindFlag(lower) != nil) {
+		return fmt.Sprintf(`the sample %s is the CPU's: BASIC's variable is basic.var(%[1]q)`, name)
+	}
+	return ""
 }
 
 // registerNames is nil on a machine that has no names for its chips' registers.

@@ -95,7 +95,7 @@ func TestBasicVariablesInExpressions(t *testing.T) {
 				t.Errorf("%s is %d, want %d", name, got, want)
 			}
 		}
-		for expression, want := range map[string]string{`basic.var("A$")`: "numeric", `basic.var("")`: "numeric", `basic.var("TI")`: "$A0", `basic.var("A`: "must end", `basic.var(A)`: `basic.var("A")`} {
+		for expression, want := range map[string]string{`basic.var("A$")`: "numeric", `basic.var("")`: "numeric", `basic.var("TI")`: "$A0", `basic.var("A`: "must end", `basic.var(A)`: `basic.var("A")`, "LIVES": "basic.var("} {
 			refuses(t, r.Session, want, func() error { _, err := r.Eval(t.Context(), expression); return err })
 		}
 	})

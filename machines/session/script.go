@@ -118,10 +118,14 @@ func (s *Session) planScript(ctx context.Context, script Script, until Until) (*
 		return nil, err
 	}
 	p := &performance{run: r, script: script}
+	names := scope{context.WithoutCancel(ctx), s}
 	for _, text := range script.Sample {
-		sample, err := expr.Parse(text, scope{context.WithoutCancel(ctx), s})
+		sample, err := expr.Parse(text, names)
 		if err != nil {
 			return nil, fmt.Errorf("sample %w", err)
+		}
+		if doubt := names.doubtSample(text); doubt != "" {
+			p.warnings = append(p.warnings, doubt)
 		}
 		p.sampled = append(p.sampled, sample)
 	}

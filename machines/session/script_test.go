@@ -144,6 +144,26 @@ func TestScriptStopsEarlyAndLetsGo(t *testing.T) {
 	wantNothingHeld(t, s)
 }
 
+func TestDoubtfulSamplesAreWarnedOf(t *testing.T) {
+	onEachBasic(t, func(t *testing.T, r basicRig) {
+		sample := func(want string, texts ...string) {
+			t.Helper()
+			played := playOK(t, r.Session, session.Until{}, session.Script{Steps: []session.Hold{{}}, Sample: texts})
+			if len(played.Warnings) != 1 || !strings.Contains(played.Warnings[0], want) {
+				t.Errorf("%q gave the warnings %q, want one with %s", texts, played.Warnings, want)
+			}
+		}
+		r.start(session.Listing("10 X=X+1:GOTO 10"))
+		run(t, r.Session, session.Until{Condition: `basic.var("X") == 2`}, machines.Condition)
+		sample(`basic.var("X")`, "X", "reg.x", "pc", "7", `basic.var("X")`)
+
+		if _, err := r.Load(t.Context(), session.Source("* = $c000\n rts\nscore .byte 0")); err != nil {
+			t.Fatal(err)
+		}
+		sample("peek(score)", "score", "peek(score)")
+	})
+}
+
 func TestScriptTypesAndTaps(t *testing.T) {
 	s := open(t, "c64", nil)
 	played := playOK(t, s, session.Until{}, session.Script{Steps: []session.Hold{{Text: "PRINT 6*"}, {Frames: 3, Keys: []string{"Digit7"}}, {Frames: 3}}})
