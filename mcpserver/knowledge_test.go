@@ -72,6 +72,12 @@ func TestSearchRanksTheRightPageFirst(t *testing.T) {
 		{"teletext colors", "", "bbc/graphics/teletext"},
 		{"epson bit image", "", "c64/printer/epson/"},
 		{"count the cycles of a routine", "", "guide/fast-paths"},
+		{"run_tests", "", "guide/testing"},
+		{"golden screenshot regression test", "", "guide/testing"},
+		{"expression syntax peek", "", "guide/expressions"},
+		{"watch a BASIC variable", "bbc", "guide/expressions"},
+		{"wait for vertical blank", "c64", "c64/assembly/"},
+		{"text prints as graphics characters", "c64", "c64/assembly/"},
 	} {
 		if hits := c.search(args{"query": want.query, "model": want.model}); len(hits) == 0 || !strings.HasPrefix(hits[0].URI, "vblank://"+want.page) {
 			t.Errorf("%+v gave %.60v", want, hits)
