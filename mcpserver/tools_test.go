@@ -191,7 +191,14 @@ func TestRefusalsNameTheCauseAndChangeNothing(t *testing.T) {
 	c.refuse("create_machine", args{"model": "zx81"}, `"zx81"`, "c64")
 	c.refuse("create_machine", args{"options": args{"sid": 1234}}, "1234", "8580")
 	c.refuse("create_machine", args{"options": args{"sid": []int{8580}}}, "object of string or number or boolean")
-	c.refuse("list_models", args{"all": true}, "takes none")
+	c.refuse("list_models", args{"all": true}, "takes model")
+	c.refuse("list_models", args{"model": "zx81"}, `"zx81"`, "c64")
+}
+
+func TestOneModelIsListedAlone(t *testing.T) {
+	if got := connect(t).call("list_models", args{"model": "amiga"}).Models; len(got) != 1 || got[0].Name != "a500" {
+		t.Errorf("amiga gave %+v", got)
+	}
 }
 
 func TestAssemblyErrorsGiveLineColumnAndCause(t *testing.T) {

@@ -76,9 +76,6 @@ func decode(data json.RawMessage, schema *jsonschema.Schema, args any) error {
 		if schema.Properties[name] != nil {
 			continue
 		}
-		if len(schema.Properties) == 0 {
-			return fmt.Errorf("unknown argument %q: this tool takes none", name)
-		}
 		if space := jsbeebSpaces[name]; space != "" && schema.Properties["space"] != nil {
 			return fmt.Errorf("unknown argument %q: name the bank with space, as in space %q", name, space)
 		}

@@ -155,7 +155,7 @@ func (a inputStep) hold(s *session.Session) (session.Hold, error) {
 type playInputArgs struct {
 	onArgs
 	Steps       []inputStep  `json:"steps"`
-	Sample      []expression `json:"sample,omitempty"`
+	Sample      []expression `json:"sample,omitempty" jsonschema:"such as peek(score), basic.var(\"S\")"`
 	SampleEvery *int64       `json:"sample_every,omitempty" jsonschema:"frames, default 1"`
 	Condition   expression   `json:"condition,omitempty" jsonschema:"stop when true"`
 	UntilChange expression   `json:"until_change,omitempty" jsonschema:"stop when this changes"`

@@ -111,9 +111,20 @@ type model struct {
 	Adapter     bool               `json:"adapter,omitempty"`
 }
 
-func listModels(*call, struct{}) (modelList, error) {
-	var list modelList
-	for _, m := range slices.Concat(catalog.Models(), catalog.Adapters()) {
+type modelListArgs struct {
+	Model string `json:"model,omitempty"`
+}
+
+func listModels(_ *call, a modelListArgs) (list modelList, _ error) {
+	models := slices.Concat(catalog.Models(), catalog.Adapters())
+	if a.Model != "" {
+		m, err := catalog.Lookup(a.Model)
+		if err != nil {
+			return list, err
+		}
+		models = []catalog.Model{m}
+	}
+	for _, m := range models {
 		options, defaults := slices.Clone(m.Options), catalog.AutoFirmware(m.Name, nil)
 		for i, o := range options {
 			options[i].Default = cmp.Or(defaults[o.Name], o.Default)

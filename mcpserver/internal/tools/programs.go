@@ -25,7 +25,7 @@ type placeArgs struct {
 }
 
 type dialectArgs struct {
-	Dialect string `json:"dialect,omitempty" jsonschema:"acme, ca65, 64tass, dasm, kickassembler, beebasm or plain; default: detected"`
+	Dialect string `json:"dialect,omitempty" jsonschema:"acme, ca65, 64tass, dasm, kickassembler, beebasm, plain or (68000) vasm; default: detected"`
 }
 
 // placed says where a program went.

@@ -18,7 +18,7 @@ const (
 func table() []Tool {
 	return []Tool{
 		define("list_models", core, Looks, listModels,
-			"List the models with their options, abilities and missing ROMs."),
+			"List the models with their options, abilities and missing ROMs. It is long: give a model (c64, bbc-b, bbc-master, atom, a500...) for that alone."),
 		define("create_machine", core, Changes, createMachine,
 			"Boot a machine to its prompt and return its session_id. It runs only when told to."),
 		define("destroy_machine", core, Destroys, destroyMachine,
@@ -27,7 +27,8 @@ func table() []Tool {
 			"Power-cycle a machine and boot it to its prompt. Cartridges, disks and symbols stay."),
 
 		define("search_docs", core, Looks, searchDocs,
-			"Search the references: memory maps, chip registers, opcodes, BASIC, OS calls, and tested examples such as games. Use it before writing code."),
+			"Search the references: memory maps, chip registers, opcodes, BASIC, OS calls, and tested examples such as games. Use it before writing code. "+
+				"A hit is one section, cut at …: read its uri for the whole."),
 
 		define("run_basic", core, Changes, runBasic,
 			"Run a BASIC listing until it ends (prompt, with error if it failed), waits for a line or key (input) or times out. "+
@@ -37,7 +38,7 @@ func table() []Tool {
 		define("inspect_basic", core, Looks, onMachine(inspectBasic),
 			"Show the current BASIC line, the listing, and the variables, functions and arrays with their values."),
 		define("run_asm", core, Changes, runAsm,
-			"Assemble 6502 source and run it until it returns (RTS), wants input, exits, halts or times out. "+
+			"Assemble 6502 or 68000 source and run it until it returns (RTS), wants input, exits, halts or times out. "+
 				"Starts at its BASIC SYS line, else label start or main, else the first instruction. "+
 				"Uses session_id, or else a throwaway machine of model. To see an endless demo, give a short timeout_secs and screenshot."),
 		define("run_program", core, Changes, runProgram,
@@ -98,7 +99,7 @@ func table() []Tool {
 		define("joystick", input, Changes, onMachine(joystick),
 			"Hold a joystick's switches until changed, without running."),
 		define("play_input", input, Changes, onMachine(playInput),
-			"Run through steps, each holding what it names for its frames (an empty one waits), then let go. Breakpoints stop it. "+
+			"Run through steps, each holding what it names for its frames (an empty one waits), then let go. Breakpoints stop it, but not a return to the prompt. "+
 				"samples are rows of [frame, values of sample...], given when a value changes."),
 		define("input", input, Changes, onMachine(control),
 			"See what is held, tap keys (runs 6 frames), let go of everything, turn a paddle or move the mouse."),
@@ -163,7 +164,8 @@ func table() []Tool {
 
 		define("run_tests", debug, Destroys, runTests,
 			"Run a YAML or JSON list of tests, or a folder of them; shows the first failure. "+
-				"list: [{name, source or path, model, type, frames, call, steps, expect: {output, screen, condition, registers, cycles, exit_code, screenshot}}]"),
+				"list: [{name, source or path, model, type: text to type, frames, call: label, registers, steps: [{frames, keys, joy2, until, expect}], "+
+				"expect: {output, screen, condition, registers, cycles: {at_most}, exit_code, screenshot: PNG path}}]. See vblank://guide/testing."),
 
 		define("batch", core, Destroys, batch,
 			"Make several calls in order. Stops at the first error, keeping earlier results and images.").downloading(),
@@ -171,12 +173,12 @@ func table() []Tool {
 }
 
 // Instructions is what an agent should know before it uses any tool.
-const Instructions = `vblank emulates classic computers cycle by cycle. The C64 needs no ROMs; the BBC Micro, Master and Atom need "vblank roms install bbc".
+const Instructions = `vblank emulates classic computers cycle by cycle. The C64 and the Amiga (a500) need no ROMs; the BBC Micro, Master and Atom need "vblank roms install bbc".
 Adapters reach consoles (libretro, bizhawk), VICE, a C64 Ultimate and Amiberry with the same tools, as far as their abilities go.
 search_docs has each machine's facts and working examples, also as resources: see vblank://guide/index.
 run_basic, run_asm and run_program boot, run and answer in one call. To keep a machine, create_machine and pass its session_id.
 Running tools return a stop record: check stopped_reason (timeout means still running; halted, a crash; input, answer with type_input) and error; output is the text printed since the last record.
-Addresses and watches are numbers or expressions over symbols and registers: "$D020", "&FE40", "table+2*x", "peek(lives)", "peek16($FB)". Conditions too: "x == 3 && beam.line > 50"; other names are cycles, frames, beam.cycle and basic.line.
+Addresses and watches are numbers or expressions over symbols and registers: "$D020", "&FE40", "table+2*x", "peek(lives)", "peek16($FB)". Conditions too: "x == 3 && beam.line > 50"; other names are cycles, frames, beam.cycle and basic.line. A label is its address, and a BASIC variable's value is basic.var("A%").
 Kept machines record their history, so debug backwards: last_write names the instruction that changed an address, and rewind and step go back to it. save_state or fork_machine before an experiment.
 A program's path may be a URL or github:owner/repo[@ref]/path.
 Bytes are hex strings, and *_secs are emulated seconds. A refused call changes nothing.

@@ -20,7 +20,7 @@ type testsArgs struct {
 	Run       string             `json:"run,omitempty" jsonschema:"regexp of names"`
 	Tags      []string           `json:"tags,omitempty"`
 	Options   map[string]setting `json:"options,omitempty"`
-	Update    bool               `json:"update,omitempty" jsonschema:"golden PNGs"`
+	Update    bool               `json:"update,omitempty" jsonschema:"write the golden PNGs (--update)"`
 	Bundles   string             `json:"bundles,omitempty" jsonschema:"folder for failures"`
 	Overwrite bool               `json:"overwrite,omitempty"`
 }
