@@ -7,9 +7,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/vblank-emu/vblank/internal/home"
 )
 
-var errPrivate = errors.New("it holds the settings of real machines, passwords among them, so it is neither read nor written here: use an editor")
+var errPrivate = errors.New("it holds tasks or the settings of real machines, passwords among them, so it is neither read nor written here: use an editor")
 
 const usual = ".c64bridge.json"
 
@@ -28,15 +30,24 @@ func SettingsFiles() (paths []string) {
 	return paths
 }
 
-// private reports whether a path is, or leads to, a settings file of c64bridge. The one
-// that the variable names need not be a dot-file, nor exist yet.
+// taskFiles lists where servers keep their tasks.
+func taskFiles() []string {
+	paths := []string{os.Getenv("C64_TASK_STATE_FILE")}
+	if dir, err := home.Dir(); err == nil {
+		paths = append(paths, filepath.Join(dir, "tasks.json"))
+	}
+	return paths
+}
+
+// private reports whether a path is, or leads to, a file of tasks or of c64bridge's settings.
+// One that a variable names need not be a dot-file, nor exist yet.
 func private(path string) bool {
 	resolved := resolve(path)
 	info, _ := os.Stat(path)
 	if strings.EqualFold(filepath.Base(path), usual) || strings.EqualFold(filepath.Base(resolved), usual) {
 		return true
 	}
-	return slices.ContainsFunc(Roots{}.With(SettingsFiles()...), func(file string) bool {
+	return slices.ContainsFunc(Roots{}.With(append(SettingsFiles(), taskFiles()...)...), func(file string) bool {
 		other, _ := os.Stat(file)
 		return strings.EqualFold(file, strings.TrimRight(resolved, ". ")) || os.SameFile(info, other)
 	})

@@ -39,3 +39,19 @@ func TestSettingsWithPasswordsAreNeitherReadNorWritten(t *testing.T) {
 		}
 	}
 }
+
+func TestTasksAreNeitherReadNorWritten(t *testing.T) {
+	roots := Roots{}.With(t.TempDir())
+	t.Setenv("VBLANK_HOME", roots[0])
+	t.Setenv("C64_TASK_STATE_FILE", filepath.Join(roots[0], "theirs.json"))
+	for _, name := range []string{"tasks.json", "theirs.json"} {
+		if err := os.WriteFile(filepath.Join(roots[0], name), nil, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		_, read := roots.Find(name)
+		_, written := Writer{Roots: roots}.Write(name, true, func(io.Writer) error { return nil })
+		if !errors.Is(read, errPrivate) || !errors.Is(written, errPrivate) {
+			t.Errorf("%s gives %v and %v", name, read, written)
+		}
+	}
+}
