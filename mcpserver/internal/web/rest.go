@@ -152,13 +152,20 @@ func sendResult(w http.ResponseWriter, r *http.Request, result tools.Result) {
 	default:
 		object = encode(map[string]string{"text": result.Text})
 	}
+	if result.Metadata != nil {
+		object = withField(object, "metadata", result.Metadata)
+	}
 	if attached != nil {
-		if object = slices.Clone(object[:len(object)-1]); len(object) > 1 {
-			object = append(object, ',')
-		}
-		object = slices.Concat(object, []byte(`"attachments":`), encode(attached), []byte("}"))
+		object = withField(object, "attachments", encode(attached))
 	}
 	send(w, status, jsonType, slices.Concat(object, []byte("\n")))
+}
+
+func withField(object []byte, name string, value []byte) []byte {
+	if object = slices.Clone(object[:len(object)-1]); len(object) > 1 {
+		object = append(object, ',')
+	}
+	return slices.Concat(object, encode(name), []byte(":"), value, []byte("}"))
 }
 
 // preferred returns the last attachment of the first kind that is asked for ahead of JSON.

@@ -77,7 +77,7 @@ func (c *talker) Call(ctx context.Context, _ tools.Caller, name string, _ json.R
 	case "sulk":
 		return tools.Result{Text: "no", Failed: true}
 	case "list":
-		return tools.Result{JSON: []byte("[1]")}
+		return tools.Result{JSON: []byte("[1]"), Metadata: []byte(`{"a":2}`)}
 	case "hum":
 		return tools.Result{JSON: []byte("{}"), WAVs: [][]byte{[]byte("RIFF")}}
 	case "ponder":
@@ -111,7 +111,7 @@ func TestAnotherFace(t *testing.T) {
 	s := serveTalker(t)
 	s.want(200, `{"text":"call 1"}`, "POST /tools/say", "")
 	s.want(422, `{"error":"no"}`, "POST /tools/sulk", "")
-	s.want(200, `{"result":[1]}`, "POST /tools/list", "")
+	s.want(200, `{"result":[1],"metadata":{"a":2}}`, "POST /tools/list", "")
 	s.want(200, `{"attachments":[{"mime_type":"audio/wav","base64":"UklGRg=="}]}`, "POST /tools/hum", "")
 	s.with("Accept", "audio/wav").want(200, "RIFF", "POST /tools/hum", "")
 
