@@ -37,7 +37,7 @@ func Serve(ctx context.Context, transport mcp.Transport, options Options) error 
 		// A line has room for a source that is far too long, so that the tool can refuse it by name.
 		transport = newStdio(os.Stdin, os.Stdout, int(min(64<<20+6*float64(h.config.MaxSource), math.MaxInt32)))
 	}
-	return errors.Join(h.server(ctx, v.Client, &mcp.ServerOptions{}).Run(ctx, transport), v.service.Close())
+	return errors.Join(h.server(ctx, v.Client, &mcp.ServerOptions{}).Run(ctx, transport), h.face.End(v.Client, v.service))
 }
 
 // server speaks MCP to one client, whose calls end with serving.

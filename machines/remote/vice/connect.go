@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/vblank-emu/vblank/internal/c64bridge"
 	"github.com/vblank-emu/vblank/machines"
-	"github.com/vblank-emu/vblank/machines/remote/internal/c64bridge"
 	"github.com/vblank-emu/vblank/machines/remote/vice/internal/launch"
 	"github.com/vblank-emu/vblank/machines/remote/vice/internal/monitor"
 )

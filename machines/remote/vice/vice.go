@@ -13,10 +13,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/vblank-emu/vblank/internal/c64bridge"
 	"github.com/vblank-emu/vblank/internal/cbmbasic"
 	"github.com/vblank-emu/vblank/machines"
 	"github.com/vblank-emu/vblank/machines/internal/c64os"
-	"github.com/vblank-emu/vblank/machines/remote/internal/c64bridge"
 	"github.com/vblank-emu/vblank/machines/remote/vice/internal/launch"
 	"github.com/vblank-emu/vblank/machines/remote/vice/internal/monitor"
 )

@@ -5,7 +5,10 @@ package face
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"net/http"
+
+	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/vblank-emu/vblank/mcpserver/internal/tools"
 )
@@ -27,8 +30,18 @@ type Face struct {
 	Docs []string
 	// TaskFile, if set, keeps the tasks in place of the file in the data folder.
 	TaskFile string
-	// Open begins a client's visit. The service is that client's alone, and closing it ends the visit.
+	// Open begins a client's visit. The service is that client's alone, until [Face.End].
 	Open func(*tools.Service) Client
+	// Leave, if set, is a client's last use of its machines.
+	Leave func(Client) error
+}
+
+// End ends a client's visit, and discards its machines.
+func (f Face) End(client Client, service *tools.Service) (err error) {
+	if f.Leave != nil {
+		err = f.Leave(client)
+	}
+	return errors.Join(err, service.Close())
 }
 
 // A Client makes one client's calls. It is safe for concurrent use.
@@ -62,5 +75,7 @@ type Route struct {
 	// Method and Path are as in a pattern of [http.ServeMux].
 	Method, Path string
 	Summary      string
-	Serve        func(Client, http.ResponseWriter, *http.Request)
+	// Arguments, if set, are those of the path and the body, or of the query if there is no body.
+	Arguments *jsonschema.Schema
+	Serve     func(Client, http.ResponseWriter, *http.Request)
 }

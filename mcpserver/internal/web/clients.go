@@ -152,7 +152,7 @@ func (cs *clients) drop(c *client) <-chan struct{} {
 		if c.speaking.Do(func() {}); c.speaker != nil {
 			c.speaker.close()
 		}
-		if err := c.service.Close(); err != nil {
+		if err := cs.config.Face.End(c.Client, c.service); err != nil {
 			slog.Warn("a client's machines did not all close", "error", err)
 		}
 	}()

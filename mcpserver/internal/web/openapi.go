@@ -2,10 +2,14 @@ package web
 
 import (
 	"encoding/json"
+	"maps"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/vblank-emu/vblank/mcpserver/internal/face"
 )
 
 // These are the parts of OpenAPI 3.1 that are used.
@@ -78,6 +82,27 @@ func answers(kind, description string) *operation {
 	}}
 }
 
+// take describes the arguments of a face's route, other than those in its path.
+func (o *operation) take(r face.Route) {
+	rest := &jsonschema.Schema{Type: "object"}
+	if r.Arguments != nil {
+		rest = r.Arguments.CloneSchemas()
+	}
+	for _, name := range wildcard.FindAllStringSubmatch(r.Path, -1) {
+		delete(rest.Properties, name[1])
+	}
+	inPath := func(name string) bool { return rest.Properties[name] == nil }
+	rest.Required = slices.DeleteFunc(slices.Clone(rest.Required), inPath)
+	rest.PropertyOrder = slices.DeleteFunc(slices.Clone(rest.PropertyOrder), inPath)
+	if r.Method != http.MethodGet && r.Method != http.MethodDelete {
+		o.RequestBody = &body{Required: len(rest.Required) > 0, Content: content{jsonType: {rest}}}
+		return
+	}
+	for _, name := range slices.Sorted(maps.Keys(rest.Properties)) {
+		o.Parameters = append(o.Parameters, parameter{Name: name, In: "query", Required: slices.Contains(rest.Required, name), Schema: rest.Properties[name]})
+	}
+}
+
 func (s *server) describe(w http.ResponseWriter, _ *http.Request) {
 	d := document{
 		OpenAPI: "3.1.0", Info: info{s.Face.Name, s.Version, s.Face.Instructions},
@@ -98,6 +123,7 @@ func (s *server) describe(w http.ResponseWriter, _ *http.Request) {
 			continue
 		}
 		o := *r.operation
+		o.Parameters = slices.Clone(o.Parameters)
 		for _, name := range wildcard.FindAllStringSubmatch(r.path, -1) {
 			o.Parameters = append(o.Parameters, parameter{Name: name[1], In: "path", Required: true, Schema: &jsonschema.Schema{Type: "string"}})
 		}

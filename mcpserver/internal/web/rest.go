@@ -68,9 +68,7 @@ func (s *server) faceRoute(theirs face.Route) route {
 		s.withClient(w, r, func(c *client) { theirs.Serve(c.Client, w, r) })
 	}
 	operation := answers(jsonType, theirs.Summary)
-	if theirs.Method != http.MethodGet && theirs.Method != http.MethodDelete {
-		operation.RequestBody = &body{Content: content{jsonType: {&jsonschema.Schema{Type: "object"}}}}
-	}
+	operation.take(theirs)
 	operation.Responses["default"] = body{Description: "A refusal."}
 	return route{theirs.Method, strings.TrimSuffix(theirs.Path, "{$}"), false, serve, operation}
 }

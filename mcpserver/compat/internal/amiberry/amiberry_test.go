@@ -258,6 +258,7 @@ func TestLifeOfInstances(t *testing.T) {
 }
 
 func TestRunningAndStates(t *testing.T) {
+	compattest.Unraced(t)
 	u := connect(t)
 	u.boot("Counter")
 	start := u.count()
@@ -337,6 +338,7 @@ func TestRunningAndStates(t *testing.T) {
 }
 
 func TestDrives(t *testing.T) {
+	compattest.Unraced(t)
 	u := connect(t)
 	image := bootDisk(t, writer)
 	after := slices.Clone(image)
@@ -379,6 +381,7 @@ func TestDrives(t *testing.T) {
 }
 
 func TestInput(t *testing.T) {
+	compattest.Unraced(t)
 	u := connect(t)
 	u.boot("Counter")
 	lastKey := func() int { // as the CIA has it: inverted, and turned left by a bit
@@ -435,6 +438,7 @@ func TestInput(t *testing.T) {
 }
 
 func TestDebugging(t *testing.T) {
+	compattest.Unraced(t)
 	u := connect(t)
 	u.boot("Counter")
 	u.run("debug_activate", nil).Is("Debugger activated.")

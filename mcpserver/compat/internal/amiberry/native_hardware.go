@@ -37,7 +37,7 @@ func chooseHardware(c *kit.Call, launch values) (h hardware, floppies [drives]st
 	if h.model = nativeModels[strings.ToUpper(cmp.Or(model, "A500"))].name; h.model == "" {
 		return h, floppies, needsAmiberry(model + ", only the A500, A500P, A600, A1000 and A2000")
 	}
-	return h, floppies, nil
+	return h.withAgnus(), floppies, nil
 }
 
 // follow takes the options from a .uae file.
@@ -85,6 +85,15 @@ func (h hardware) follow(file config) (floppies [drives]string, err error) {
 		h.options["drives"] = fitted
 	}
 	return floppies, err
+}
+
+// withAgnus drops a choice of the old chips that the chip RAM rules out. Amiberry takes the two
+// together, and a machine with no such choice gets the ECS Agnus.
+func (h hardware) withAgnus() hardware {
+	if h.options.number("chip_ram") > 512 && h.options["chipset"] == "ocs" {
+		delete(h.options, "chipset")
+	}
+	return h
 }
 
 // fittings are the settings that are options of a machine, each with the values that it can have.

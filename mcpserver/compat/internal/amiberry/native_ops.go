@@ -130,7 +130,7 @@ func (m visit) refit(then func(visit) error) error {
 	defer discard()
 	h := hardware{m.fitted.model, m.fitted.config, as[values](m.fitted.options)}
 	h.options.take(m.pending)
-	return m.remake(h, func(m visit) error {
+	return m.remake(h.withAgnus(), func(m visit) error {
 		for drive := range drives {
 			if err := put(m, drive, nil); err != nil {
 				return err

@@ -24,17 +24,23 @@ type request struct {
 
 type requestKey struct{}
 
-// routeNames has the routes' names for arguments that the tools name otherwise.
-var routeNames = map[string]string{"search": "search_term", "type": "image_type", "count": "frames", "lha_path": "lha_file"}
+// routeNames has the names, in the routes or in their README, of arguments that the tools name otherwise.
+var routeNames = map[string]string{
+	"search": "search_term", "type": "image_type", "count": "frames", "lha_path": "lha_file", "model": "template", "cd_path": "cd_image", "protected": "protect",
+}
+
+// readmePaths has the other server's README's paths for routes that it serves elsewhere.
+var readmePaths = map[string]string{
+	"/runtime/rtg": "/runtime/toggle-rtg", "/runtime/status-line": "/runtime/toggle-status-line", "/runtime/mouse-grab": "/runtime/toggle-mouse-grab",
+}
 
 func routes(rows []row) (all []face.Route) {
 	for _, r := range rows {
 		if method, path, ok := strings.Cut(r.route, " "); ok {
-			summary, joint := r.about, " Takes: "
-			for _, p := range r.takes {
-				summary, joint = summary+joint+p.name+either(p.omissible, " (optional)", ""), ", "
+			all = append(all, face.Route{Method: method, Path: path, Summary: r.about, Arguments: r.schema(), Serve: r.serve})
+			if other := readmePaths[path]; other != "" {
+				all = append(all, face.Route{Method: method, Path: other, Summary: r.about, Arguments: r.schema(), Serve: r.serve})
 			}
-			all = append(all, face.Route{Method: method, Path: path, Summary: summary, Serve: r.serve})
 		}
 	}
 	return all
@@ -57,7 +63,7 @@ func (r row) arguments(req *http.Request) (values, error) {
 	}
 	given.take(body)
 	for theirs, ours := range routeNames {
-		if given.has(theirs) {
+		if given.has(theirs) && !given.has(ours) && slices.ContainsFunc(r.takes, func(p param) bool { return p.name == ours }) {
 			given[ours] = given[theirs]
 		}
 	}
@@ -67,6 +73,8 @@ func (r row) arguments(req *http.Request) (values, error) {
 		}
 		if text, ok := given[p.name].(string); ok {
 			given[p.name] = p.fromText(text)
+		} else if given.has(p.name) && p.Enum != nil {
+			given[p.name] = p.fromText(show(given[p.name]))
 		}
 	}
 	return given, nil
@@ -81,6 +89,9 @@ func (p param) fromText(text string) any {
 	}
 	if i := slices.IndexFunc(p.Enum, func(choice any) bool { return strings.EqualFold(show(choice), text) }); i >= 0 {
 		return p.Enum[i]
+	}
+	if i := slices.Index(p.labels, strings.ToLower(text)); i >= 0 {
+		return int(*p.Minimum) + i
 	}
 	return text
 }
@@ -140,7 +151,7 @@ var statuses = []struct {
 	{http.StatusNotFound, []string{"there is no file like", "there is no log", "does not exist", "no such file", "there is nothing named"}},
 	{http.StatusConflict, []string{"already exists"}},
 	{http.StatusNotImplemented, []string{errors.ErrUnsupported.Error(), "has no command"}},
-	{http.StatusBadRequest, []string{" cannot be "}},
+	{http.StatusBadRequest, []string{" cannot be ", "is not the size of", "is not fitted", "is not a vblank state", "is empty: insert", "is not RAM"}},
 }
 
 func statusOf(err error) int {

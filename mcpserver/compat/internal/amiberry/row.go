@@ -125,7 +125,7 @@ func (r row) tool() string { return cmp.Or(r.name, r.route) }
 
 func onlyRoute(t tools.Tool) bool { return strings.Contains(t.Name, " /") }
 
-func (r row) define() kit.Row[server] {
+func (r row) schema() *jsonschema.Schema {
 	schema := &jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{}}
 	for _, p := range r.takes {
 		schema.Properties[p.name], schema.PropertyOrder = &p.Schema, append(schema.PropertyOrder, p.name)
@@ -133,7 +133,11 @@ func (r row) define() kit.Row[server] {
 			schema.Required = append(schema.Required, p.name)
 		}
 	}
-	return kit.DefineWith(r.tool(), r.effect, schema, func(s *server, k *kit.Call, arguments values) (kit.Text, error) {
+	return schema
+}
+
+func (r row) define() kit.Row[server] {
+	return kit.DefineWith(r.tool(), r.effect, r.schema(), func(s *server, k *kit.Call, arguments values) (kit.Text, error) {
 		c := &call{Call: k, server: s, reply: r.reply, v: arguments}
 		err := r.run(c)
 		if request, ok := k.Context.Value(requestKey{}).(*request); ok {
@@ -155,6 +159,7 @@ var inPeerTerms = strings.NewReplacer(
 	"see the op instances", "launch it, or choose another with set_active_instance", "use the op mouse", "use runtime_send_mouse", "input with op mouse", "runtime_send_mouse",
 	"model a500 can", "vblank's own Amiga can, with AMIBERRY_BINARY unset", "use model a500", "unset AMIBERRY_BINARY for vblank's own Amiga",
 	"choose another name, or set overwrite to replace it", "choose another name, or use modify_config",
+	"create the machine with the option drives=", "launch a configuration with nr_floppies=", "chip_state shows the memory map", "runtime_get_memory_config shows how much there is",
 	"the ops capture, save_state and debug", "their own tools",
 )
 
@@ -175,6 +180,8 @@ type param struct {
 	name string
 	jsonschema.Schema
 	omissible bool
+	// labels are names for the numbers from Minimum on, which a route takes too.
+	labels []string
 }
 
 func typed(name, kind string) param { return param{name: name, Schema: jsonschema.Schema{Type: kind}} }

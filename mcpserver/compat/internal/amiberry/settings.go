@@ -147,6 +147,7 @@ func (s setting) rows() (rows []row) {
 			choices = append(choices, strconv.Itoa(s.first+i)+" "+label)
 		}
 		s.value = s.value.is(strings.Join(choices, ", "))
+		s.value.labels = strings.Fields(s.labels)
 	}
 	if s.set.text != "" {
 		name := "runtime_set_" + s.tool

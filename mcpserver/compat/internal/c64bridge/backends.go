@@ -42,12 +42,13 @@ type server struct {
 // A machine is a back end's C64, which is made at its first use.
 type machine struct {
 	kit.Sole
+	// turn is held by a call that replaces the program, and reports on it.
+	turn chan struct{}
 
 	mu          sync.Mutex
 	checkpoints []*nativeCheckpoint
 	lastID      int
-	// writable has, by drive, the files that get what the guest writes.
-	writable map[string]string
+	links       map[string]*link // by drive
 }
 
 // newServer starts on the first of the external back ends, if there are any.
@@ -55,7 +56,7 @@ func newServer(external []string) *server {
 	s := &server{configured: slices.Concat(external, []string{native}), machines: map[string]*machine{}, choices: map[string]string{}}
 	s.active = s.configured[0]
 	for _, name := range s.configured {
-		s.machines[name] = &machine{writable: map[string]string{}}
+		s.machines[name] = &machine{links: map[string]*link{}, turn: make(chan struct{}, 1)}
 	}
 	return s
 }
@@ -161,7 +162,7 @@ func (b *bridge) discard() error {
 	m := b.machine
 	m.mu.Lock()
 	m.checkpoints = nil
-	clear(m.writable)
+	clear(m.links)
 	m.mu.Unlock()
 	return m.End(b.Call)
 }

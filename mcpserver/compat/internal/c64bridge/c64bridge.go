@@ -5,7 +5,7 @@ package c64bridge
 import (
 	"sync"
 
-	"github.com/vblank-emu/vblank/machines/remote/ultimate"
+	"github.com/vblank-emu/vblank/internal/c64bridge"
 	"github.com/vblank-emu/vblank/mcpserver/compat/internal/kit"
 	"github.com/vblank-emu/vblank/mcpserver/internal/face"
 	"github.com/vblank-emu/vblank/mcpserver/internal/tools"
@@ -46,7 +46,7 @@ func table() []group {
 
 // Face returns the tools, resources and prompts of c64bridge.
 func Face() (face.Face, error) {
-	configured, err := ultimate.ConfiguredModels()
+	user, err := c64bridge.Load()
 	if err != nil {
 		return face.Face{}, err
 	}
@@ -57,7 +57,8 @@ func Face() (face.Face, error) {
 		}
 		rows = append(rows, batchRow())
 	})
-	f := kit.Face("c64bridge", func() *server { return newServer(configured) }, rows)
+	f := kit.Face("c64bridge", func() *server { return newServer(user.Configured) }, rows)
 	f.Instructions, f.Resources, f.Prompts = instructions, resources(), prompts()
+	f.Leave = kit.Leave((*server).leave)
 	return f, nil
 }

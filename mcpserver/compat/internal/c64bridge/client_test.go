@@ -2,7 +2,6 @@ package c64bridge_test
 
 import (
 	"encoding/json"
-	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -19,7 +18,7 @@ var called = map[string]bool{}
 func TestMain(m *testing.M) {
 	code := compattest.Main(m)
 	for op, was := range called {
-		if !was && flag.Lookup("test.run").Value.String()+flag.Lookup("test.skip").Value.String() == "" {
+		if !was && compattest.Whole() {
 			fmt.Printf("FAIL: no test calls %s\n", op)
 			code = 1
 		}

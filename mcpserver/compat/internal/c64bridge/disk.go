@@ -65,33 +65,6 @@ func (a driveArgs) media(b *bridge, args kit.Args) (drives, error) {
 	return ask[drives](b, "media", args)
 }
 
-// saveDisks writes what the guest has changed to the files that were mounted to take it.
-func (b *bridge) saveDisks() error {
-	m := b.machine
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if len(m.writable) == 0 {
-		return nil
-	}
-	now, err := ask[drives](b, "media", kit.Args{"op": "list"})
-	for _, d := range now.Drives {
-		// VICE does not say whether a disk has changed.
-		if path := m.writable[d.Name]; path != "" && d.Medium != "" && (d.Changed || b.backend == vice) && err == nil {
-			err = b.do("media", kit.Args{"op": "export", "drive": d.Name, "path": path, "overwrite": true})
-		}
-	}
-	return err
-}
-
-// keep has a drive's disk saved to a path, or with "" nowhere.
-func (m *machine) keep(drive, path string) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if delete(m.writable, drive); path != "" {
-		m.writable[drive] = path
-	}
-}
-
 // listDrives answers as an Ultimate does: each drive is an object with its letter as the one key.
 func listDrives(b *bridge, _ none) (reply, error) {
 	list := []fields{}
@@ -155,38 +128,39 @@ func (a mountArgs) insert(b *bridge) (drives, error) {
 	if b.onDevice(a.Image) {
 		return device[drives](b, "mount", kit.Args{"drive": a.name(b), "file": a.Image, "mode": a.AttachmentMode, "format": a.Type})
 	}
-	var path string
-	var err error
-	if a.AttachmentMode == "readwrite" {
-		if b.isHardware() {
-			return drives{}, kit.Unsupported("it gives no file back, so readwrite needs an image on its own storage")
-		}
-		path, err = b.Files().Find(a.Image)
-		if !slices.Contains([]string{"d64", "d71", "d81", "g64"}, sniff.Ext(path)) && err == nil {
-			err = invalid("readwrite needs a plain .d64, .d71, .d81 or .g64 file: unpack %s, or leave attachmentMode out", a.Image)
-		}
+	if a.AttachmentMode == "readwrite" && b.isHardware() {
+		return drives{}, kit.Unsupported("it gives no file back, so readwrite needs an image on its own storage")
 	}
-	if err = cmp.Or(err, b.saveDisks()); err != nil {
+	var l *link
+	err := b.saveDisks()
+	if err == nil && a.AttachmentMode == "readwrite" {
+		l, err = b.newLink(a.name(b), a.Image)
+	}
+	if err != nil {
 		return drives{}, err
 	}
 	now, err := a.media(b, kit.Args{"op": "insert", "path": a.Image, "read_only": a.AttachmentMode == "readonly"})
-	if err == nil {
-		b.machine.keep(a.name(b), path)
+	if err != nil {
+		return now, err
 	}
-	return now, err
+	for _, d := range now.Drives {
+		if l != nil && d.Name == a.name(b) {
+			l.medium = d.Medium
+		}
+	}
+	now.Warnings = b.machine.unsaved(now.Warnings)
+	b.machine.relink(a.name(b), l)
+	return now, nil
 }
 
 func unmount(b *bridge, a driveArgs) (reply, error) {
 	if err := b.saveDisks(); err != nil {
 		return reply{}, err
 	}
-	b.machine.mu.Lock()
-	saved := b.machine.writable[a.name(b)]
-	b.machine.mu.Unlock()
 	now, err := a.media(b, kit.Args{"op": "eject"})
-	if err == nil && saved != "" {
-		now.Warnings = nil // they are of writes that would be lost
-		b.machine.keep(a.name(b), "")
+	if err == nil {
+		now.Warnings = b.machine.unsaved(now.Warnings)
+		b.machine.relink(a.name(b), nil)
 	}
 	return say(fields{"drive": a.Drive}, "Removed mounted image from %s.%s", a.Drive, record{Warnings: now.Warnings}.notes()), err
 }

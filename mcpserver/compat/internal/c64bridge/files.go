@@ -87,6 +87,9 @@ type findArgs struct {
 
 func findAndRun(b *bridge, a findArgs) (reply, error) {
 	const most = 200
+	if err := b.saveDisks(); err != nil {
+		return reply{}, err
+	}
 	found, err := a.programs(b, a.NameContains, most)
 	if err != nil {
 		return reply{}, err

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/vblank-emu/vblank/mcpserver/compat/internal/compattest"
 )
 
 // pixel is the colour number at a place in the picture, border included.
@@ -23,6 +25,7 @@ func (c client) pixel(x, y int) byte {
 }
 
 func TestGraphics(t *testing.T) {
+	compattest.Unraced(t)
 	c := connect(t)
 	shows := func(x, y int, want byte) {
 		t.Helper()
@@ -82,6 +85,7 @@ func TestGraphics(t *testing.T) {
 const score = `{"title":"Two","tempo":220,"voices":[{"id":1,"waveform":"triangle","patterns":{"p":{"groove":["C5","G5"]}}}],"timeline":[{"bars":1,"layers":{"v1":"p"}}]}`
 
 func TestSound(t *testing.T) {
+	compattest.Unraced(t)
 	c := connect(t)
 	const firstNote = "data.analysis.voices.0.detected_notes.0."
 	c.do("sound.note_on", `"voice":2,"note":"C#5","waveform":"tri"`, "Started SID voice 2", "meta.envelope.sustain=15")
@@ -117,6 +121,7 @@ func TestSound(t *testing.T) {
 }
 
 func TestPrinter(t *testing.T) {
+	compattest.Unraced(t)
 	c := connect(t)
 	inked := func(a answer) (dots int) {
 		page := a.Images[0]

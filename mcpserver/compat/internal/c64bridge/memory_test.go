@@ -3,9 +3,12 @@ package c64bridge_test
 import (
 	"strings"
 	"testing"
+
+	"github.com/vblank-emu/vblank/mcpserver/compat/internal/compattest"
 )
 
 func TestMemory(t *testing.T) {
+	compattest.Unraced(t)
 	c := connect(t)
 	c.do("memory.write", `"address":"0xC000","bytes":"$48 49_00"`, "Wrote 3 bytes starting at $C000.", "meta.bytes=$484900")
 	c.do("memory.read", `"address":"49152","length":3`, "Read 3 bytes starting at $C000.\n$484900", "meta.address=$C000", "meta.length=3")

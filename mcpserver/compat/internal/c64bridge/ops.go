@@ -133,6 +133,14 @@ func (g group) call(b *bridge, data json.RawMessage) (reply, error) {
 	if !o.worksOn(b.backend) {
 		return reply{}, g.unavailable(o, b.backend, o.on, o.wayOut)
 	}
+	if g.name == "c64_program" || g.name == "c64_printer" {
+		select {
+		case b.machine.turn <- struct{}{}:
+			defer func() { <-b.machine.turn }()
+		case <-b.Context.Done():
+			return reply{}, b.Context.Err()
+		}
+	}
 	r, err := o.run(b, data)
 	if errors.Is(err, errors.ErrUnsupported) {
 		others := slices.DeleteFunc(slices.Clone(backends), func(name string) bool { return name == b.backend || !o.worksOn(name) })

@@ -66,6 +66,9 @@ func (b *bridge) enterReset() error {
 // start resets the machine and runs a program with one of vblank's tools, for up to ms. It then
 // goes on by itself. A program that cannot be started is found out first, and changes nothing.
 func (b *bridge) start(tool string, args kit.Args, ms float64) (record, error) {
+	if err := b.saveDisks(); err != nil { // the program may be on one, or put one out of its drive
+		return record{}, err
+	}
 	trial := kit.Args{"model": "c64", "timeout_secs": 0.001}
 	maps.Copy(trial, args)
 	if err := b.Do(tool, trial); err != nil {
@@ -75,11 +78,24 @@ func (b *bridge) start(tool string, args kit.Args, ms float64) (record, error) {
 		return record{}, err
 	}
 	args["timeout_secs"] = ms / 1000
-	ran, err := ask[record](b, tool, args)
+	ran, err := b.load(tool, args)
 	if err != nil || ran.atCheckpoint() || ran.Reason == machines.Halted {
 		return ran, err
 	}
 	return ran, b.resume()
+}
+
+// load calls a tool that may put a disk in a drive, or run a program that writes to one.
+func (b *bridge) load(tool string, args kit.Args) (record, error) {
+	if err := b.saveDisks(); err != nil {
+		return record{}, err
+	}
+	done, err := ask[record](b, tool, args)
+	done.Warnings = b.machine.unsaved(done.Warnings)
+	if err := b.saveDisks(); err != nil {
+		done.Warnings = append(done.Warnings, err.Error())
+	}
+	return done, err
 }
 
 type sourceArgs struct {
@@ -213,7 +229,7 @@ func runCRT(b *bridge, a pathArgs) (reply, error) {
 func loadPRG(b *bridge, a prgArgs) (_ reply, err error) {
 	var loaded record
 	if !b.onDevice(a.Path) {
-		loaded, err = ask[record](b, "load_program", kit.Args{"path": a.Path, "symbols": a.SymbolsFile})
+		loaded, err = b.load("load_program", kit.Args{"path": a.Path, "symbols": a.SymbolsFile})
 	} else if _, err = device[none](b, "run", kit.Args{"file": a.Path, "load_only": true}); err == nil {
 		err = b.loadSymbols(a.SymbolsFile)
 	}

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/vblank-emu/vblank/mcpserver/compat/internal/compattest"
 )
 
 func TestProgramsStartOnAFreshScreenWithRAMKept(t *testing.T) {
@@ -64,6 +66,7 @@ func cartridge() []byte {
 }
 
 func TestFiles(t *testing.T) {
+	compattest.Unraced(t)
 	c := connect(t)
 	c.Write("games/zap.prg", printsPRG('Z'))
 	c.Write("games/quiz.prg", printsPRG('Q'))

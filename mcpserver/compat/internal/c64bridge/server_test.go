@@ -16,6 +16,7 @@ import (
 )
 
 func TestSettings(t *testing.T) {
+	compattest.Unraced(t)
 	c := connect(t)
 	c.do("config.info", ``, "data.product=vblank", "data.firmware=builtin")
 	c.do("config.version", ``, "data.emulator=vblank")
@@ -54,6 +55,7 @@ func TestWhatTheNativeMachineLacksIsRefused(t *testing.T) {
 }
 
 func TestSettingsChooseTheBackEnd(t *testing.T) {
+	compattest.Unraced(t)
 	// Nothing is dialled until a machine is used, and none of these is.
 	for env, want := range map[string]string{
 		"":                                      "[native]",
@@ -113,6 +115,7 @@ func (c client) read(uri string) string {
 }
 
 func TestKnowledge(t *testing.T) {
+	compattest.Unraced(t)
 	c := connect(t)
 	link := regexp.MustCompile(`c64://[a-z0-9/-]*[a-z0-9]`)
 	read := map[string]bool{}
@@ -162,6 +165,7 @@ func TestKnowledge(t *testing.T) {
 }
 
 func TestTheGuidesCallsWork(t *testing.T) {
+	compattest.Unraced(t)
 	c := connect(t)
 	calls := regexp.MustCompile("`(c64_\\w+)` \\| `(\\{.*\\})`").FindAllStringSubmatch(c.read("c64://guide/fast-paths"), -1)
 	if len(calls) < 10 {

@@ -93,6 +93,20 @@ func ConnectWith(t *testing.T, options mcpserver.Options, env ...string) *Client
 	return c
 }
 
+// Unraced leaves a test to the run without the race detector. It is for one that is nearly
+// all emulation or text, which the detector only slows.
+func Unraced(t *testing.T) {
+	if racing {
+		skipped.Store(true)
+		t.Skip("it runs without -race")
+	}
+}
+
+// Whole reports whether every test has run, so that all that was offered should have been called.
+func Whole() bool {
+	return !skipped.Load() && flag.Lookup("test.run").Value.String()+flag.Lookup("test.skip").Value.String() == ""
+}
+
 // tempDir has no links in its path, so that it is the one that results name.
 func tempDir(t *testing.T) string {
 	dir, err := filepath.EvalSymlinks(t.TempDir())
@@ -213,7 +227,7 @@ func JSON[R any](a Answer) (result R) {
 // called a tool that was offered, unless only some were chosen or one skipped after connecting.
 func Main(m *testing.M) int {
 	code := m.Run()
-	if code != 0 || skipped.Load() || flag.Lookup("test.run").Value.String()+flag.Lookup("test.skip").Value.String() != "" {
+	if code != 0 || !Whole() {
 		return code
 	}
 	for tool, called := range offered.Range {

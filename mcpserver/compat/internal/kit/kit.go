@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime/debug"
+	"time"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -76,7 +77,8 @@ func (c *Call) Regardless() *Call {
 }
 
 // Trusting returns the call with a folder in place of the client's roots. It is for a file
-// that the user named when starting the server, never for one that a client names.
+// that the user named when starting the server, or that the client has been let write already:
+// never for one that a client merely names.
 func (c *Call) Trusting(folder string) *Call {
 	trusting := &Call{Context: c.Context, service: c.service, caller: c.caller}
 	trusting.caller.Roots = func() ([]string, error) { return []string{folder}, nil }
@@ -143,6 +145,15 @@ func Face[S any](name string, begin func() *S, rows []Row[S]) face.Face {
 	}
 	f.Open = func(service *tools.Service) face.Client { return client[S]{begin(), service, byName} }
 	return f
+}
+
+// Leave makes a [face.Face.Leave] for a client that [Face] opened. Its roots are no longer there.
+func Leave[S any](leave func(*S, *Call) error) func(face.Client) error {
+	return func(c face.Client) error {
+		ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second) // an emulator may hang
+		defer cancel()
+		return leave(Shared[S](c), &Call{Context: ctx, service: c.(client[S]).service})
+	}
 }
 
 // Shared returns the S of a client that [Face] opened, for a resource to read.

@@ -70,10 +70,9 @@ function choose() {
   $("description").textContent = chosen.description ?? "";
   const body = chosen.requestBody?.content["application/json"].schema;
   $("fields").replaceChildren(
-    ...(chosen.parameters ?? []).filter((p) => p.in === "path").map((p) => field(p.name, p.schema, true, "path")),
+    ...(chosen.parameters ?? []).filter((p) => p.in).map((p) => field(p.name, p.schema, !!p.required, p.in)),
     ...Object.entries(body?.properties ?? {}).map(([name, schema]) => field(name, schema, !!body.required?.includes(name), "argument")),
-    ...(chosen.operationId ? [] : [field("query", { description: "name=value&name=value" }, false, "query")]),
-    ...(chosen.operationId || !body ? [] : [field("body", body, false, "body")]));
+    ...(chosen.operationId || !body || body.properties ? [] : [field("body", body, false, "body")]));
   $("result").replaceChildren();
   $("status").textContent = "";
   showCurl();
@@ -94,7 +93,7 @@ function request() {
   for (const input of $("fields").querySelectorAll("[name]")) {
     if (input.value === "") continue;
     if (input.place === "path") path = path.replace(`{${input.name}}`, encodeURIComponent(input.value));
-    else if (input.place === "query") path += "?" + input.value;
+    else if (input.place === "query") path += (path.includes("?") ? "&" : "?") + new URLSearchParams({ [input.name]: input.value });
     else if (input.place === "body") body = valueOf(input);
     else body[input.name] = valueOf(input);
   }

@@ -19,8 +19,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/vblank-emu/vblank/internal/c64bridge"
 	"github.com/vblank-emu/vblank/internal/child"
-	"github.com/vblank-emu/vblank/machines/remote/internal/c64bridge"
 	"github.com/vblank-emu/vblank/machines/remote/vice/internal/monitor"
 )
 

@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/vblank-emu/vblank/machines/remote/internal/c64bridge"
+	"github.com/vblank-emu/vblank/internal/c64bridge"
 	standin "github.com/vblank-emu/vblank/machines/remote/internal/standin/vice"
 	"github.com/vblank-emu/vblank/machines/remote/vice/internal/monitor"
 )

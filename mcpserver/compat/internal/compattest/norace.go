@@ -1,0 +1,5 @@
+//go:build !race
+
+package compattest
+
+const racing = false
