@@ -291,16 +291,35 @@ func examineSettings(client clients.Client, file, install string) (found []findi
 		}
 		f := finding{Name: client.Name, Status: inOrder, Detail: s.Name + " runs " + s.Command, Path: file}
 		_, err := exec.LookPath(s.Command)
-		switch {
+		again := "run: " + install
+		if s.Name != "vblank" {
+			again += " --name " + s.Name
+		}
+		switch fault := argumentsFault(s); {
 		case s.Command == "":
-			f.Detail = s.Name + " is reached over HTTP"
+			f.Detail = s.Name + " starts no program, as for a server that is reached over HTTP"
 		case err != nil && !strings.Contains(s.Command, "${"): // the client would fill that in
-			f.Status, f.Detail, f.Advice = broken, f.Detail+", which is not there", "run: "+install
-			if s.Name != "vblank" {
-				f.Advice += " --name " + s.Name
-			}
+			f.Status, f.Detail, f.Advice = broken, f.Detail+", which is not there", again
+		case fault != nil:
+			f.Status, f.Detail, f.Advice = broken, f.Detail+", but "+fault.Error(), again+" -- [FLAG...]"
 		}
 		found = append(found, f)
 	}
 	return found
+}
+
+// argumentsFault says why an entry's server would not start. It cannot judge a wrapper's
+// arguments, nor those that depend on the client's variables or working directory.
+func argumentsFault(s clients.Server) error {
+	if strings.TrimSuffix(filepath.Base(s.Command), ".exe") != "vblank" || strings.Contains(strings.Join(s.Args, " "), "$") {
+		return nil
+	}
+	if !slices.Contains(s.Args, "mcp") {
+		return errors.New(`its arguments lack "mcp"`)
+	}
+	_, err := serverArguments(s.Args)
+	if m, ok := errors.AsType[missingPath](err); ok && !filepath.IsAbs(m.path) {
+		return nil
+	}
+	return errors.Unwrap(err)
 }

@@ -7,6 +7,8 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/vblank-emu/vblank/internal/clients"
 )
 
 func doctorFindings(t *testing.T, status int) map[string]finding {
@@ -80,5 +82,24 @@ func TestDoctorFindsWhatIsThereAndWhatIsBroken(t *testing.T) {
 	}
 	if f, ok := found["cores/gambatte"]; ok {
 		t.Errorf("mgba runs the Game Boy, and yet: %+v", f)
+	}
+}
+
+func TestDoctorChecksAnEntrysArguments(t *testing.T) {
+	home, _ := inEmptyHome(t)
+	program, file := filepath.Join(home, "vblank.exe"), filepath.Join(home, "mcp.json")
+	os.WriteFile(program, nil, 0o777)
+	cursor, _ := clients.Lookup("cursor")
+	for want, lists := range map[condition][][]string{
+		broken:  {{}, {"mcp", "--root", filepath.Join(home, "gone")}, {"mcp", "--root", program}, {"mcp", "--windw"}, {"mcp", "--diagnostics", ""}},
+		inOrder: {{"mcp"}, {"mcp", "--root", home}, {"mcp", "--root", "src"}, {"mcp", "--compat", "${MODE}"}, {"mcp", "--docs", program}},
+	} {
+		for _, args := range lists {
+			entry, _ := json.Marshal(map[string]any{"command": program, "args": args})
+			os.WriteFile(file, []byte(`{"mcpServers": {"vblank": `+string(entry)+`}}`), 0o666)
+			if got := examineSettings(cursor, file, "vblank install cursor"); len(got) != 1 || got[0].Status != want {
+				t.Errorf("%q: %+v; want %s", args, got, want)
+			}
+		}
 	}
 }

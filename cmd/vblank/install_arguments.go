@@ -49,6 +49,10 @@ func serverArguments(words []string) ([]string, error) {
 	return args, nil
 }
 
+type missingPath struct{ flag, path string }
+
+func (m missingPath) Error() string { return fmt.Sprintf("--%s %s is not there", m.flag, m.path) }
+
 func forHTTP(flag string) bool {
 	var cmd cobra.Command
 	new(httpFlags).add(&cmd)
@@ -67,8 +71,13 @@ func serverValue(flag *pflag.Flag, value string) (string, error) {
 			return "", fmt.Errorf("--%s must be more than zero", name)
 		}
 	case kind == "folder" || kind == "file":
-		if _, err := os.Stat(value); err != nil && name != "diagnostics" { // the server makes that one
-			return "", fmt.Errorf("--%s %s is not there", name, value)
+		switch info, err := os.Stat(value); {
+		case value == "":
+			return "", fmt.Errorf("--%s is empty", name)
+		case err != nil && name != "diagnostics": // the server makes that one
+			return "", missingPath{name, value}
+		case err == nil && !info.IsDir() && kind == "folder" && name != "docs":
+			return "", fmt.Errorf("--%s %s is a file, not a folder", name, value)
 		}
 		return filepath.Abs(value)
 	case flagChoices[name] != nil:

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,6 +27,8 @@ type Change struct {
 	ours bool
 	// folder goes with the file, if that leaves it empty.
 	folder string
+	// public are the strings that Diff may show.
+	public []string
 }
 
 // read returns the change that leaves a file as it is.
@@ -75,6 +78,10 @@ func (c Change) Check() error {
 func (c Change) Apply() (backup string, err error) {
 	if err := c.Check(); err != nil || !c.Needed() {
 		return "", err
+	}
+	// Two clients may share a file or a folder of skills, through a link.
+	if now, err := read(c.Path, c.shared); err == nil && now.old == c.new && now.Creates == c.Deletes {
+		return "", nil
 	}
 	if c.Creates {
 		err = os.MkdirAll(filepath.Dir(c.Path), 0o777)
@@ -144,6 +151,21 @@ func (c Change) backUp() (string, error) {
 	return path, nil
 }
 
+// quoted matches a string of JSON or TOML and, if it is a key, the sign after it.
+var quoted = regexp.MustCompile(`("(?:[^"\\]|\\.)*"|'[^']*')(\s*[:=])?`)
+
+// discreet hides a line's values, but for the public ones. A token can be on a line that
+// only gains a comma.
+func (c Change) discreet(line string) string {
+	return quoted.ReplaceAllStringFunc(line, func(s string) string {
+		isKey := s[len(s)-1] != s[0]
+		if isKey || slices.ContainsFunc(c.public, func(p string) bool { return s == quote(p) || s == "'"+p+"'" }) {
+			return s
+		}
+		return `"..."`
+	})
+}
+
 // Diff shows the lines that go and come, with none of the others, which may hold secrets.
 func (c Change) Diff() string {
 	old, new := slices.Collect(strings.Lines(c.old)), slices.Collect(strings.Lines(c.new))
@@ -162,7 +184,7 @@ func (c Change) Diff() string {
 			if i := slices.Index(others, line); i >= 0 {
 				others = slices.Delete(others, i, i+1)
 			} else {
-				b.WriteString(sign + strings.TrimRight(line, "\r\n") + "\n")
+				b.WriteString(sign + c.discreet(strings.TrimRight(line, "\r\n")) + "\n")
 			}
 		}
 	}

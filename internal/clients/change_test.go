@@ -176,3 +176,56 @@ func TestDiffShowsOnlyWhatChanges(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestDiffHidesOtherValues(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "c")
+	for _, c := range []struct {
+		plan func(Place, Server) (Change, error)
+		text string
+	}{
+		{client("claude-code").Register, "{\n  \"key\": \"hunter2\"\n}"},
+		{client("cursor").Register, `{"mcpServers": {"git": {"args": ["a\"", "hunter2"]}}}`},
+		{client("codex").Unregister, "[mcp_servers.vblank]\ncommand = '/bin/vblank'\nenv.KEY = 'hunter2'\n"},
+	} {
+		change, err := c.plan(write(t, path, c.text), ours)
+		if diff := change.Diff(); err != nil || strings.Contains(diff, "hunter2") || !strings.Contains(diff, "/bin/vblank") || !strings.Contains(diff, "command") {
+			t.Errorf("%q: %v, and it shows:\n%s", c.text, err, diff)
+		}
+	}
+}
+
+func TestEntriesThatAreNotOverwrittenByAccident(t *testing.T) {
+	c, path := client("cursor"), filepath.Join(t.TempDir(), "c")
+	for _, row := range []struct {
+		name, entry, want string
+		meant             []string
+	}{
+		{"git", `{"command": "npx"}`, "runs npx, not vblank", []string{"mcp", "--compat", "jsbeeb"}},
+		{"vblank", `{"command": "wsl", "args": ["vblank", "mcp", "--window"]}`, "through wsl", []string{"mcp"}},
+		{"vblank", `{"type": "http", "serverUrl": "x"}`, "another --name", nil},
+	} {
+		at := write(t, path, `{"mcpServers": {"`+row.name+`": `+row.entry+`}}`)
+		if _, err := c.Register(at, Server{Name: row.name, Command: ours.Command}); err == nil || !strings.Contains(err.Error(), row.want) {
+			t.Errorf("%s: %v; want %s", row.entry, err, row.want)
+		}
+		if s := (Server{row.name, ours.Command, row.meant}); row.meant != nil {
+			apply(t, c.Register, at, s)
+			if got, err := c.Servers(path); !cmp.Equal(got, []Server{s}) {
+				t.Errorf("%s became %v, %v", row.entry, got, err)
+			}
+		}
+	}
+}
+
+func TestTwoClientsWithOneFolderOfSkills(t *testing.T) {
+	at := Place{Skills: t.TempDir()}
+	for _, remove := range []bool{false, true} {
+		first, _ := Skill(at, "vblank", "text", remove)
+		second, _ := Skill(at, "vblank", "text", remove)
+		for _, change := range []Change{first, second} {
+			if _, err := change.Apply(); err != nil || (content(change.Path) == "text") == remove {
+				t.Errorf("remove=%t: %v, and the skill is %q", remove, err, content(change.Path))
+			}
+		}
+	}
+}

@@ -18,6 +18,15 @@ type Server struct {
 	Args    []string
 }
 
+// words are what is no secret in an entry. Another program's arguments may be one.
+func (s Server) words() []string {
+	words := []string{"stdio", s.Name, s.Command}
+	if s.IsVblank() {
+		words = append(words, s.Args...)
+	}
+	return words
+}
+
 // IsVblank reports whether the entry is vblank's, by its name or its program's.
 func (s Server) IsVblank() bool {
 	program := strings.ToLower(path.Base(strings.ReplaceAll(s.Command, `\`, "/")))
@@ -87,7 +96,7 @@ func (d document) server(name string) (s Server, found bool) {
 func (d document) with(s Server) (string, error) {
 	old, found := d.server(s.Name)
 	entry, ok := d.servers[s.Name].(table)
-	if found && (!ok || entry["url"] != nil || entry["httpUrl"] != nil) {
+	if found && (!ok || entry["url"] != nil || entry["httpUrl"] != nil || entry["type"] == "http" || entry["type"] == "sse") {
 		return "", fmt.Errorf("its entry %q is not one that starts a program: take that out, or choose another --name", s.Name)
 	}
 	text, wanted := d.text, table{}
@@ -190,17 +199,27 @@ func (c Client) open(at Place) (Change, document, error) {
 }
 
 // Register plans to put a server in the client's settings. If it has no Args, it keeps
-// those that vblank's entry has already, or else is given "mcp".
+// those that vblank's entry has already, or else is given "mcp". Another program's entry is
+// taken over only by a server that stands in for one, with --compat.
 func (c Client) Register(at Place, s Server) (Change, error) {
 	change, d, err := c.open(at)
 	if err != nil {
 		return Change{}, err
 	}
-	if old, _ := d.server(s.Name); s.Args == nil && len(old.Args) > 0 && old.Args[0] == "mcp" && old.IsVblank() {
+	old, _ := d.server(s.Name)
+	foreign := !old.IsVblank() && old.Command != "" && old.Command != s.Command
+	switch mcp := slices.Index(old.Args, "mcp"); {
+	case foreign && !slices.Contains(s.Args, "--compat"):
+		return Change{}, fmt.Errorf("%s: its entry %q runs %s, not vblank: choose another --name, or stand in for it with -- --compat SERVER", at.Config, s.Name, old.Command)
+	case s.Args != nil:
+	case mcp == 0:
 		s.Args = old.Args
-	} else if s.Args == nil {
+	case mcp > 0 && mcp < len(old.Args)-1: // its paths may be a container's, or another host's
+		return Change{}, fmt.Errorf("%s: its entry %q starts vblank through %s, with flags that may not hold here: give the flags that you want after --", at.Config, s.Name, old.Command)
+	default:
 		s.Args = []string{"mcp"}
 	}
+	change.public = slices.Concat(old.words(), s.words(), s.Args)
 	if change.new, err = d.with(s); err != nil {
 		return Change{}, fmt.Errorf("%s: %w", at.Config, err)
 	}
@@ -217,6 +236,7 @@ func (c Client) Unregister(at Place, s Server) (Change, error) {
 	if !old.IsVblank() && old.Command != s.Command {
 		return Change{}, fmt.Errorf("%s: its entry %q runs %s, not vblank: check --name", at.Config, s.Name, cmp.Or(old.Command, "no program"))
 	}
+	change.public = old.words()
 	// The file cannot tell whether it, or its empty list of servers, was there before the
 	// entry was. A backup can, if adding the entry to it gives just what is there now.
 	gives := func(earlier string) bool {
