@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -168,4 +169,16 @@ func completeClients(cmd *cobra.Command, args []string, typed string) (choices [
 		}
 	}
 	return beginningWith(typed, choices), noFiles
+}
+
+// addCompletionCommand makes cobra's command fail for a shell that it does not know, where it
+// would print help for the shell to run. The root's output must have been set.
+func addCompletionCommand(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	if cmd, _, err := root.Find([]string{"completion"}); err == nil {
+		cmd.Args = cobra.ArbitraryArgs
+		cmd.RunE = func(*cobra.Command, []string) error {
+			return errors.New("name a shell: choose from bash, zsh, fish, powershell")
+		}
+	}
 }

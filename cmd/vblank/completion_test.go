@@ -48,3 +48,14 @@ func TestChoicesAreThoseOfTheCommands(t *testing.T) {
 		}
 	}
 }
+
+func TestCompletionNeedsAShellThatItKnows(t *testing.T) {
+	for _, line := range []string{"completion", "completion tcsh"} {
+		if r := vblank(t.Context(), line); r.status != statusBadInput || r.stdout != "" || !strings.Contains(r.stderr, "choose from bash") {
+			t.Errorf("%s: %+v", line, r)
+		}
+	}
+	if script := succeed(t, "completion zsh").stdout; !strings.HasPrefix(script, "#compdef vblank") {
+		t.Errorf("the script for zsh is %.40q", script)
+	}
+}

@@ -92,7 +92,8 @@ func TestDoctorChecksAnEntrysArguments(t *testing.T) {
 	cursor, _ := clients.Lookup("cursor")
 	for want, lists := range map[condition][][]string{
 		broken:  {{}, {"mcp", "--root", filepath.Join(home, "gone")}, {"mcp", "--root", program}, {"mcp", "--windw"}, {"mcp", "--diagnostics", ""}},
-		inOrder: {{"mcp"}, {"mcp", "--root", home}, {"mcp", "--root", "src"}, {"mcp", "--compat", "${MODE}"}, {"mcp", "--docs", program}},
+		inOrder: {{"mcp"}, {"mcp", "--root", home}, {"mcp", "--root", "src"}, {"mcp", "--compat", "${MODE}"}, {"mcp", "--docs", program},
+			{"mcp", "--log-level", "DEBUG", "--toolsets="}},
 	} {
 		for _, args := range lists {
 			entry, _ := json.Marshal(map[string]any{"command": program, "args": args})

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/vblank-emu/vblank/internal/clients"
 	"github.com/vblank-emu/vblank/internal/skill"
@@ -34,6 +35,12 @@ What follows -- is given to "vblank mcp". Without it, an entry keeps the flags t
   vblank install claude-desktop -- --root ~/c64 --window
   vblank install cursor --project --dry-run`
 	cmd.Flags().BoolVar(&f.remove, "remove", false, "take the server out again")
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		if e, ok := errors.AsType[*pflag.NotExistError](err); ok && newMCPCommand().Flag(e.GetSpecifiedName()) != nil {
+			return fmt.Errorf("--%s is a flag of the server: put -- before those", e.GetSpecifiedName())
+		}
+		return cmd.Root().FlagErrorFunc()(cmd, err)
+	})
 	return cmd
 }
 

@@ -80,7 +80,10 @@ func serverValue(flag *pflag.Flag, value string) (string, error) {
 			return "", fmt.Errorf("--%s %s is a file, not a folder", name, value)
 		}
 		return filepath.Abs(value)
-	case flagChoices[name] != nil:
+	case flagChoices[name] != nil && value != "":
+		if name != "compat" { // the server takes the others in either case
+			value = strings.ToLower(value)
+		}
 		for item := range strings.SplitSeq(value, ",") {
 			if !slices.Contains(flagChoices[name], item) || item != value && name != "toolsets" {
 				return "", fmt.Errorf("--%s cannot be %q: choose from %s", name, value, strings.Join(flagChoices[name], ", "))

@@ -82,6 +82,7 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
+	addCompletionCommand(root)
 	err := root.ExecuteContext(ctx)
 	if err == nil {
 		return statusOK
