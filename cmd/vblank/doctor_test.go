@@ -91,7 +91,7 @@ func TestDoctorChecksAnEntrysArguments(t *testing.T) {
 	os.WriteFile(program, nil, 0o777)
 	cursor, _ := clients.Lookup("cursor")
 	for want, lists := range map[condition][][]string{
-		broken:  {{}, {"mcp", "--root", filepath.Join(home, "gone")}, {"mcp", "--root", program}, {"mcp", "--windw"}, {"mcp", "--diagnostics", ""}},
+		broken: {{}, {"mcp", "--root", filepath.Join(home, "gone")}, {"mcp", "--root", program}, {"mcp", "--windw"}, {"mcp", "--diagnostics", ""}},
 		inOrder: {{"mcp"}, {"mcp", "--root", home}, {"mcp", "--root", "src"}, {"mcp", "--compat", "${MODE}"}, {"mcp", "--docs", program},
 			{"mcp", "--log-level", "DEBUG", "--toolsets="}},
 	} {
