@@ -41,7 +41,7 @@ func TestMemory(t *testing.T) {
 
 	c.basic("10 FOR I=1 TO 3000:NEXT:PRINT \"SCORE\";I")
 	c.refuse("memory.wait_for_text", `"pattern":"score","caseInsensitive":false,"timeoutMs":100`, "timeout")
-	c.do("memory.wait_for_text", `"pattern":"score \\d+","isRegex":true,"timeoutMs":20000`, "data.match.text=SCORE 3001")
+	c.do("memory.wait_for_text", `"pattern":"score \\d{4}","isRegex":true,"timeoutMs":20000`, "data.match.text=SCORE 3001")
 	c.refuse("memory.wait_for_text", `"pattern":"(","isRegex":true`, "meta.error.kind=validation")
 	c.do("memory.read_screen", ``, "Current screen contents:\n", "SCORE 3001")
 }
