@@ -80,6 +80,26 @@ func FuzzTokenise(f *testing.F) {
 	})
 }
 
+// FuzzMemory takes its bytes for the zero page, and for a program with its variables.
+func FuzzMemory(f *testing.F) {
+	lines, _, _ := Tokenise("10 a$=\"{red}x\":rem y\n20 data 1", room)
+	pointers := make([]byte, 64)
+	pointers[VariablesStart], pointers[ArraysStart], pointers[ArraysEnd] = 64, 78, 89
+	f.Add(Link(lines, 0x801))
+	f.Add(append(pointers, "A\x00\x81\x40\x00\x00\x00B\x80\x02\x40\x00\x00\x00\xC3\x80\x0B\x00\x01\x00\x02\x00\x01\x00\x02"...))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		m := new(Memory)
+		copy(m[:], data)
+		m.Variables()
+		m.Arrays(8)
+		m.Number("C%(1)")
+		lines, size, _ := Split(data)
+		if Tokenise(List(lines), room); size > len(data) {
+			t.Errorf("a program of %d bytes came of %d", size, len(data))
+		}
+	})
+}
+
 func TestDamagedMemoryIsReported(t *testing.T) {
 	rng, m := rand.New(rand.NewPCG(1, 2)), new(Memory)
 	for i := range m {

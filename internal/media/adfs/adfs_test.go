@@ -40,7 +40,15 @@ func TestRoundTrip(t *testing.T) {
 	disktest.RoundTrip(t, open, must(New(Small, "", 0)).Image.Data[:mapSize+dirSize], `\$\.([DE]\.){0,2}[a-cA!]{1,2}(12345678)?`)
 }
 
-func FuzzOpen(f *testing.F) { disktest.Fuzz(f, open, sample(), sample()[:2000], nil) }
+func FuzzOpen(f *testing.F) {
+	resealed := func(data []byte) (disk.Volume, *disk.Sectors, error) {
+		for end := sectorSize; end <= min(mapSize, len(data)); end += sectorSize {
+			data[end-1] = checksum(data[end-sectorSize:])
+		}
+		return open(data)
+	}
+	disktest.Fuzz(f, resealed, sample(), sample()[:2000], nil)
+}
 
 func TestRealDisk(t *testing.T) {
 	read := func(name string) []byte {

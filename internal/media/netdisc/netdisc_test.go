@@ -11,7 +11,7 @@ import (
 
 const readWrite = econet.OwnerRead | econet.OwnerWrite
 
-func discOf(t *testing.T, paths ...string) econet.Disc {
+func discOf(t testing.TB, paths ...string) econet.Disc {
 	d := econet.Disc{Title: "Class 3", Boot: 3}
 	for i, path := range paths {
 		o := econet.Object{Path: path, Load: 0xFFFF1900, Exec: 0x8023, Access: readWrite | econet.Access(i%2)*econet.Locked, Data: strings.Repeat(path, 100*i)}
