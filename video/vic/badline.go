@@ -98,11 +98,12 @@ func (c *Chip) fetchCell() (fetched cell, ok bool) {
 // switchingAddress is where an NMOS chip fetches in the cycle after BMM changed.
 // The bit falls a cycle late. And if the address moves from DRAM to ROM, the ROM
 // gets the low byte that was latched for the DRAM (VICE's test programs,
-// VICII/split-tests/modesplit).
+// VICII/split-tests/modesplit). A 6567 has latched the old low byte when the bit rises,
+// too (the captures of real ones in VICII/videomode, videomode2).
 func (c *Chip) switchingAddress(code byte) uint16 {
 	control := c.regs[regControl]
 	from, to := c.cellAddress(c.lastControl, c.vc, code), c.cellAddress(control, c.vc, code)
-	if !c.Memory.ROM[from>>12] && c.Memory.ROM[to>>12] {
+	if !c.Memory.ROM[from>>12] && c.Memory.ROM[to>>12] || c.lateRow && control&bmm != 0 {
 		return to&0xFF00 | from&0xFF
 	}
 	return c.cellAddress(control|bmm, c.vc, code)

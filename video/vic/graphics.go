@@ -66,20 +66,38 @@ func (g *sequencer) next() {
 // allowsPairs reports whether MCM makes the cell multicolour.
 func (m mode) allowsPairs(c cell) bool { return m&bmm != 0 || c.color()&8 != 0 }
 
-// changeMode lets a new mode in, a bit at a time, before the given pixel of a cycle
-// (VICE's test programs, VICII/videomode).
-func (g *sequencer) changeMode(to mode, pixel int, hmos bool) {
+// changeMode lets a new mode in, a bit at a time, before the given pixel of a cycle.
+// A bit rises sooner than it falls (VICE's test programs, VICII/videomode). before has
+// ECM and BMM as they were a cycle ago.
+func (g *sequencer) changeMode(before, to mode, pixel int, hmos bool) {
+	const both = ecm | bmm
 	switch {
-	case pixel == 4 && hmos:
-		g.mode = g.mode&^mcm | to&mcm
-	case pixel == 4:
-		g.mode = g.mode&^mcm | to
-	case pixel == 6 && !hmos, pixel == 8:
-		g.mode = to
 	case pixel == 7:
 		pairs := to&mcm != 0
 		g.pairStarts = g.pairStarts && (g.pairs || !pairs)
 		g.pairs = pairs
+	case hmos:
+		g.changeHMOSMode(before, to, pixel)
+	case pixel == 4:
+		g.mode = g.mode&^mcm | to
+	case pixel == 5 && g.mode&^to&both == both, pixel == 6:
+		// ECM and BMM fall a pixel sooner together than alone (VICII/vicii_timing).
+		g.mode = to
+	}
+}
+
+// changeHMOSMode follows the 8565's pictures in VICII/videomode. ECM and BMM are so
+// late that they fall in the next cycle.
+func (g *sequencer) changeHMOSMode(before, to mode, pixel int) {
+	switch pixel {
+	case 1:
+		g.mode &= before | mcm
+	case 4:
+		g.mode |= to & mcm
+	case 5:
+		g.mode &= to | ecm | bmm
+	case 8:
+		g.mode |= to
 	}
 }
 

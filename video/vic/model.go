@@ -6,9 +6,10 @@ import "sync"
 type Model uint8
 
 const (
-	MOS6569 Model = iota // PAL
-	MOS6567              // NTSC, revision 8
-	MOS8565              // PAL, in the C64C
+	MOS6569     Model = iota // PAL
+	MOS6567                  // NTSC, revision 8
+	MOS8565                  // PAL, in the C64C
+	MOS6567R56A              // NTSC, in the first C64s, with a line and a cycle a line fewer
 )
 
 // Cycles of a line that are the same on every model.
@@ -44,6 +45,8 @@ type timing struct {
 	pixelAspect       float64
 	// hmos chips latch mode and colour changes at other pixels than NMOS ones.
 	hmos bool
+	// lateRow chips begin a fetch before they have seen BMM rise.
+	lateRow bool
 
 	// spriteCheck is the first of the two cycles that can start a sprite's DMA, and
 	// the one in which BA falls for sprite 0. Its pointer is read three cycles on.
@@ -80,7 +83,10 @@ var (
 		return fill(timing{lines: 312, lineCycles: 63, firstRow: 16, rows: 272, spriteCheck: 55, pixelAspect: 0.9365})
 	})
 	ntsc = sync.OnceValue(func() *timing {
-		return fill(timing{lines: 263, lineCycles: 65, frameStart: 12, firstRow: 28, rows: 247, spriteCheck: 56, pixelAspect: 0.75})
+		return fill(timing{lines: 263, lineCycles: 65, frameStart: 12, firstRow: 28, rows: 247, spriteCheck: 56, pixelAspect: 0.75, lateRow: true})
+	})
+	oldNTSC = sync.OnceValue(func() *timing {
+		return fill(timing{lines: 262, lineCycles: 64, frameStart: 13, firstRow: 28, rows: 247, spriteCheck: 56, pixelAspect: 0.75, lateRow: true})
 	})
 )
 
@@ -88,6 +94,8 @@ func timingOf(m Model) *timing {
 	switch m {
 	case MOS6567:
 		return ntsc()
+	case MOS6567R56A:
+		return oldNTSC()
 	case MOS8565:
 		t := *pal()
 		t.hmos = true

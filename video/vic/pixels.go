@@ -4,11 +4,11 @@ package vic
 func (c *Chip) drawCycle(wasBorder bool) {
 	var inks [8]ink
 	var foreground byte
-	g, mode := &c.graphics, c.selectedMode()
-	changing := mode != g.mode
+	g, before, mode := &c.graphics, mode(c.lastControl), c.selectedMode()
+	changing := mode != g.mode || mode&^mcm != before&(ecm|bmm)
 	for p := range inks {
 		if changing {
-			g.changeMode(mode, p, c.hmos)
+			g.changeMode(before, mode, p, c.hmos)
 		}
 		if byte(p) == g.scroll {
 			g.load()
@@ -19,7 +19,7 @@ func (c *Chip) drawCycle(wasBorder bool) {
 			inks[p] = g.mode.ink(g.shown, g.pixel)
 		}
 	}
-	g.changeMode(mode, len(inks), c.hmos)
+	g.changeMode(before, mode, len(inks), c.hmos)
 
 	c.mixSprites(&inks, foreground)
 	c.latchSprites()

@@ -96,6 +96,10 @@ func (c *Chip) shiftSprite(i, x int) (high, low byte) {
 			shifting, s.moves, s.pairStarts = true, true, true
 		}
 		if shifting && !frozen {
+			if c.hmos && fetchPixel+p == freezePixel-1 && s.moves {
+				// A pair that begins here gets only its first bit (VICII/spritefetchbug).
+				s.shift &^= 1 << 30
+			}
 			s.next(wide, multi)
 		}
 		if shifting && (s.empty() || fetchPixel+p == stopPixel) {

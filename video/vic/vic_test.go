@@ -14,7 +14,7 @@ import (
 
 var seeds = flag.Int("seeds", 24, "how many random runs to compare on each model")
 
-var models = map[string]Model{"6569": MOS6569, "6567": MOS6567, "8565": MOS8565}
+var models = map[string]Model{"6569": MOS6569, "6567": MOS6567, "8565": MOS8565, "6567R56A": MOS6567R56A}
 
 func newChip(model Model, r *rand.Rand) *Chip {
 	c := New(model)
