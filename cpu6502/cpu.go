@@ -4,7 +4,7 @@
 // at its true time. A new CPU sends each of them to its [Bus]. To go faster, put
 // plain memory in [CPU.ReadPages] and [CPU.WritePages] and set [CPU.Deadline] to
 // the next cycle at which anything else in the machine needs to act: until then
-// those pages are accessed directly.
+// those pages are accessed directly, and a loop that only waits in them takes no time.
 //
 // The 6510's port and the SO pin are left to the machine.
 package cpu6502
@@ -45,7 +45,10 @@ type CPU struct {
 	// New sets $EE; some C64 tape loaders need $EF.
 	ANEBits byte
 
-	breakpoints [1 << 16]bool
+	// The next search for an idle loop is rest cycles after restedFrom.
+	restedFrom, rest int64
+	marks            [1 << 16]mark
+	turn             turn
 }
 
 type opcodes [256]func(*CPU)
@@ -80,7 +83,10 @@ func (c *CPU) Run(until int64) (atBreakpoint bool) {
 		case c.due:
 			c.takeInterrupt()
 		default:
-			c.execute(until)
+			if c.marks[c.PC] > breakpoint || uint64(c.Cycle-c.restedFrom) >= uint64(c.rest) {
+				c.skipTurns(until)
+			}
+			c.execute(min(until, c.restedFrom+c.rest))
 		}
 		if c.onBreakpoint() && !c.due && c.mode == running {
 			return true
@@ -101,7 +107,7 @@ func (c *CPU) execute(until int64) {
 		op := c.read(pc)
 		c.PC = pc + 1
 		ops[op](c)
-		if pc = c.PC; c.Cycle >= c.horizon || c.breakpoints[pc] {
+		if pc = c.PC; c.Cycle >= c.horizon || c.marks[pc] != 0 {
 			break
 		}
 	}
@@ -136,10 +142,12 @@ func (c *CPU) Discarding() bool { return c.dummy }
 
 // SetBreakpoint sets or clears a breakpoint on the instruction at address.
 func (c *CPU) SetBreakpoint(address uint16, on bool) {
-	c.breakpoints[address] = on
+	if m := &c.marks[address]; (*m&breakpoint != 0) != on {
+		*m, c.turn.cycles = mark(bit(on)), 0
+	}
 }
 
-func (c *CPU) onBreakpoint() bool { return c.breakpoints[c.PC] }
+func (c *CPU) onBreakpoint() bool { return c.marks[c.PC]&breakpoint != 0 }
 
 // read and write are the whole cost of a bus cycle, so they must inline. A call
 // through a parameter is the only kind that fits the compiler's budget.

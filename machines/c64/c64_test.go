@@ -224,15 +224,21 @@ func TestMachineIsUnderAMegabyte(t *testing.T) {
 	runtime.KeepAlive(rigs)
 }
 
-func BenchmarkRaster(b *testing.B) {
+func BenchmarkRaster(b *testing.B) { benchmarkWorkload(b, "workloads/c64-raster.prg") }
+func BenchmarkBasic(b *testing.B)  { benchmarkWorkload(b, "workloads/c64-basic.prg") }
+func BenchmarkPrompt(b *testing.B) { benchmarkWorkload(b, "") }
+
+func benchmarkWorkload(b *testing.B, path string) {
 	for _, name := range []string{"headless", "everything"} {
 		b.Run(name, func(b *testing.B) {
-			file, err := os.ReadFile(testroms.Shared(b, "workloads/c64-raster.prg"))
-			if err != nil {
-				b.Fatal(err)
-			}
 			m, _ := c64.New(c64.Options{})
-			m.Start(b.Context(), machines.Program{File: file})
+			if path != "" {
+				file, err := os.ReadFile(testroms.Shared(b, path))
+				if err != nil {
+					b.Fatal(err)
+				}
+				m.Start(b.Context(), machines.Program{File: file})
+			}
 			limit := machines.Limit{Frames: 50, EveryFrame: name == "everything"}
 			for b.Loop() {
 				if limit.EveryFrame {
