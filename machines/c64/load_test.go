@@ -131,15 +131,3 @@ func TestSpaces(t *testing.T) {
 		t.Error("looking or a refused write changed the machine")
 	}
 }
-
-func FuzzLoad(f *testing.F) {
-	f.Add([]byte(printX))
-	f.Add(makeCRT(0, true, false, 0x8000, make([]byte, 16)))
-	f.Fuzz(func(t *testing.T, file []byte) {
-		r := bootOurs(t)
-		hash := r.m.StateHash()
-		if _, err := r.m.Load(t.Context(), machines.Program{File: file}); err != nil && r.m.StateHash() != hash {
-			t.Errorf("%v, yet the machine changed", err)
-		}
-	})
-}

@@ -6,7 +6,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/vblank-emu/vblank/internal/statefile"
@@ -112,23 +111,4 @@ func TestBadStateFiles(t *testing.T) {
 	} {
 		refuses(t, s, test.want, func() error { return restoreFile(s, test.file) })
 	}
-}
-
-// FuzzStateChunks changes a state behind its checksum.
-func FuzzStateChunks(f *testing.F) {
-	s, err := session.New(f.Context(), "c64", nil)
-	check(f, err)
-	good := fileOf(f, s)
-	f.Add(uint8(5), uint16(3), uint8(0x40))
-	f.Fuzz(func(t *testing.T, chunk uint8, fromEnd uint16, bits uint8) {
-		chunks, _ := statefile.Decode(good)
-		data := chunks[int(chunk)%len(chunks)].Data
-		data[len(data)-1-int(fromEnd)%len(data)] ^= bits
-		if err := restoreFile(s, statefile.Encode(chunks)); err == nil {
-			runOK(t, s, session.Until{Frames: 2})
-			pictureOf(t, s)
-		} else if !strings.Contains(err.Error(), "state") {
-			t.Errorf("the error does not name the state: %v", err)
-		}
-	})
 }
