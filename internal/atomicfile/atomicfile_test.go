@@ -1,13 +1,17 @@
 package atomicfile
 
 import (
+	"crypto/rand"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestCreatesThenReplaces(t *testing.T) {
@@ -49,5 +53,41 @@ func TestErrorsNameTheTarget(t *testing.T) {
 	}
 	if Write(dir, nil) == nil {
 		t.Error("a folder was overwritten")
+	}
+}
+
+func TestNewSparesAFileAndPrivateHidesOne(t *testing.T) {
+	path, o := filepath.Join(t.TempDir(), "copy"), Options{New: true, Private: true}
+	if err := o.Write(path, []byte("first")); err != nil {
+		t.Fatal(err)
+	}
+	err := o.Write(path, []byte("second"))
+	if got, _ := os.ReadFile(path); !errors.Is(err, fs.ErrExist) || string(got) != "first" {
+		t.Errorf("got %v, and the file holds %q", err, got)
+	}
+	if info, _ := os.Stat(path); runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
+		t.Errorf("its mode is %v", info.Mode())
+	}
+}
+
+func TestOnlyAbandonedDraftsAreSwept(t *testing.T) {
+	dir := t.TempDir()
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer root.Close()
+	abandoned, users, longAgo := draftPrefix+rand.Text(), draftPrefix+"notes", time.Unix(1e9, 0)
+	err = Options{}.WriteIn(root, "slow", func(io.Writer) error {
+		for _, name := range []string{abandoned, users} {
+			if err := errors.Join(root.WriteFile(name, nil, 0o666), root.Chtimes(name, longAgo, longAgo)); err != nil {
+				return err
+			}
+		}
+		swept.Clear() // as in another process
+		return Write(filepath.Join(dir, "quick"), nil)
+	})
+	if left, _ := fs.Glob(root.FS(), "*"); err != nil || !slices.Equal(left, []string{users, "quick", "slow"}) {
+		t.Errorf("got %v, and the folder holds %q", err, left)
 	}
 }

@@ -102,10 +102,8 @@ func (c Change) Apply() (backup string, err error) {
 		}
 		return backup, err
 	}
-	if err = atomicfile.Write(c.Path, []byte(c.new)); err == nil && c.Creates && !c.shared {
-		_ = os.Chmod(c.Path, 0o600) // tokens may be added to it; some file systems have no permissions
-	}
-	return backup, err
+	// Tokens may be added to a new file.
+	return backup, atomicfile.Options{Private: !c.shared}.Write(c.Path, []byte(c.new))
 }
 
 // A backupFile is PATH.vblank-N.bak. Later ones have higher numbers.
@@ -138,14 +136,7 @@ func (c Change) backUp() (string, error) {
 		}
 	}
 	path := fmt.Sprintf("%s.vblank-%d.bak", c.Path, latest.number+1)
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err == nil {
-		_, err = f.WriteString(c.old)
-		if err = errors.Join(err, f.Sync(), f.Close()); err != nil {
-			os.Remove(path)
-		}
-	}
-	if err != nil {
+	if err := (atomicfile.Options{Private: true, New: true}).Write(path, []byte(c.old)); err != nil {
 		return "", fmt.Errorf("%s is left as it is, since it cannot be backed up: %w", c.Path, err)
 	}
 	return path, nil

@@ -1,8 +1,6 @@
 package confine
 
 import (
-	"bufio"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -11,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/vblank-emu/vblank/internal/atomicfile"
 )
 
 // A Writer writes files under its roots, but never a hidden one.
@@ -122,51 +122,9 @@ func writeIn(dir, rel string, overwrite bool, write func(io.Writer) error) error
 	case old.Mode()&0o200 == 0:
 		return errors.New("it is marked read-only: choose another name")
 	}
-
-	// The draft goes in a folder that exists, so that a failure leaves none behind.
-	near := filepath.Dir(rel)
-	for _, err := root.Stat(near); errors.Is(err, fs.ErrNotExist) && near != "."; _, err = root.Stat(near) {
-		near = filepath.Dir(near)
+	err = atomicfile.Options{New: !overwrite}.WriteIn(root, rel, write)
+	if err == fs.ErrExist { // it appeared meanwhile
+		return errExists
 	}
-	draft := filepath.Join(near, ".vblank-"+rand.Text())
-	f, err := root.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return cause(err)
-	}
-	defer root.Remove(draft)
-	if err := fill(f, old, write); err != nil {
-		return err
-	}
-	if err := root.MkdirAll(filepath.Dir(rel), 0o777); err != nil {
-		return cause(err)
-	}
-	if !overwrite {
-		// Unlike a rename, a link spares a file that appeared meanwhile. Not every
-		// file system has links.
-		switch err := root.Link(draft, rel); {
-		case err == nil:
-			return nil
-		case errors.Is(err, fs.ErrExist):
-			return errExists
-		}
-	}
-	return root.Rename(draft, rel)
-}
-
-// fill writes and closes the draft of a file that replaces old, which may be nil.
-func fill(f *os.File, old fs.FileInfo, write func(io.Writer) error) (err error) {
-	defer func() { err = errors.Join(err, f.Close()) }()
-	if old != nil {
-		if err := f.Chmod(old.Mode().Perm()); err != nil {
-			return cause(err)
-		}
-	}
-	buffer := bufio.NewWriterSize(f, 64<<10)
-	if err := write(buffer); err != nil {
-		return err
-	}
-	if err := buffer.Flush(); err != nil {
-		return cause(err)
-	}
-	return f.Sync()
+	return err
 }

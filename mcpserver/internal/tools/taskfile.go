@@ -77,9 +77,5 @@ func (f taskFile) keep(t task) error {
 	if err != nil {
 		return err
 	}
-	// Arguments may hold a password, and the file keeps the permissions that it is made with.
-	if empty, err := os.OpenFile(string(f), os.O_CREATE|os.O_EXCL, 0o600); err == nil {
-		empty.Close()
-	}
-	return atomicfile.Write(string(f), data)
+	return atomicfile.Options{Private: true}.Write(string(f), data) // arguments may hold a password
 }
