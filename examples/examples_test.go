@@ -79,13 +79,13 @@ func TestSpriteTouchesEveryEdge(t *testing.T) {
 func TestSoundBeginsOnA(t *testing.T) {
 	s := start(t, "c64/sound.asm")
 	must(s.Run(t.Context(), session.Until{Addresses: []uint32{must(s.Address(t.Context(), "play"))(t)}}))(t)
-	if err := s.StartRecording(t.Context(), 0); err != nil {
+	if err := s.StartSoundRecording(t.Context(), 0); err != nil {
 		t.Fatal(err)
 	}
 	if stop := must(s.Run(t.Context(), session.Until{}))(t); stop.Reason != machines.Prompt {
 		t.Fatalf("%+v", stop)
 	}
-	clip := must(s.StopRecording(t.Context()))(t)
+	clip := must(s.StopSoundRecording(t.Context()))(t)
 	var loudest, pitch float64
 	for hertz := 200.0; hertz < 1000; hertz += 5 {
 		var re, im float64

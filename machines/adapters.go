@@ -8,16 +8,6 @@ import (
 	"github.com/vblank-emu/vblank/video"
 )
 
-// The abilities that adapters have, where an exact machine of ours has better.
-const (
-	// CanCountFrames is a [Clock] whose cycles are always zero. [CanClock] counts both.
-	CanCountFrames Ability = "frame_count"
-	CanPads        Ability = "pads"       // [Pads]
-	CanSave        Ability = "save"       // [Saver]
-	CanLive        Ability = "live"       // [Live]
-	CanOperate     Ability = "operations" // [Operator]
-)
-
 // An Adapter is a machine that is another program, or a device. Making one touches
 // nothing outside. It connects when a method first needs to, and again after a fault; a
 // request that failed is never sent a second time. Its [Info] may change when it connects,

@@ -2,19 +2,6 @@ package machines
 
 import "context"
 
-// CanSystem is the ability of a machine that is a [System].
-const CanSystem Ability = "system"
-
-// The accesses that only some machines can watch.
-const (
-	// Exception is a 68000 taking one, up to the first instruction of its handler. The
-	// addresses of its watch and its hits are vector numbers. A watch with none is
-	// on the faults: 2 to 7, 10 and 11.
-	Exception Access = "exception"
-	// Entry is the system entering any program. Its watch has no addresses.
-	Entry Access = "entry"
-)
-
 // A System is a machine whose operating system keeps lists that can be read from its
 // memory. Damaged lists come back cut short, and with no system in memory it is an error.
 type System interface {
@@ -37,12 +24,6 @@ type Task struct {
 	Command string `json:"command,omitempty"`
 	// Segments is where a process's program was loaded.
 	Segments []Extent `json:"segments,omitempty"`
-}
-
-// An Extent is a stretch of memory.
-type Extent struct {
-	Address uint32 `json:"address"`
-	Size    uint32 `json:"size"`
 }
 
 // A Library is a set of functions that a [System]'s programs share.

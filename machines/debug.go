@@ -27,6 +27,13 @@ const (
 	Execute Access = "execute"
 	Read    Access = "read"
 	Write   Access = "write"
+
+	// Exception is a 68000 taking one, up to the first instruction of its handler. The
+	// addresses of its watch and its hits are vector numbers. A watch with none is
+	// on the faults: 2 to 7, 10 and 11.
+	Exception Access = "exception"
+	// Entry is a [System] entering any program. Its watch has no addresses.
+	Entry Access = "entry"
 )
 
 // A Watch is a range of addresses, as the CPU names them.

@@ -82,7 +82,7 @@ const (
 	CanPaging       Ability = "paging"        // [Pager]
 	CanDrives       Ability = "drives"        // [Drives]
 	CanBoot         Ability = "boot"          // [Booter]
-	CanDriveControl Ability = "drive_control" // [DriveControl]
+	CanDriveControl Ability = "drive_control" // [DriveController]
 	CanPrinter      Ability = "printer"       // [Printer]
 	CanAudio        Ability = "audio"         // [Speaker]
 	CanSoundLog     Ability = "sound_log"     // [SoundLog]
@@ -92,6 +92,17 @@ const (
 	CanDebug        Ability = "debug"         // [Debugger]
 	CanSnapshot     Ability = "snapshot"      // [Snapshotter]
 	CanHash         Ability = "state_hash"    // [Hasher]
+	CanPoint        Ability = "pointing"      // [Pointing]
+	CanSerialLog    Ability = "serial_log"    // [SerialLog]
+	CanProcessors   Ability = "processors"    // [Multiprocessor]
+	CanSystem       Ability = "system"        // [System]
+
+	// Only adapters have these.
+	CanCountFrames Ability = "frame_count" // a [Clock] whose cycles are always zero
+	CanPads        Ability = "pads"        // [Pads]
+	CanSave        Ability = "save"        // [Saver]
+	CanLive        Ability = "live"        // [Live]
+	CanOperate     Ability = "operations"  // [Operator]
 )
 
 // Time is how long a machine has run since it was made.

@@ -51,13 +51,13 @@ type Booter interface {
 	Boot(ctx context.Context) (Loaded, error)
 }
 
-// DriveControl is a machine whose drives are devices with a switch of their own.
-type DriveControl interface {
-	ControlDrive(ctx context.Context, drive string, c DriveControls) error
+// DriveController is a machine whose drives are devices with a switch of their own.
+type DriveController interface {
+	ControlDrive(ctx context.Context, drive string, c DriveChange) error
 }
 
-// DriveControls are done in this order. Those that are zero change nothing.
-type DriveControls struct {
+// DriveChange are done in this order. Those that are zero change nothing.
+type DriveChange struct {
 	// Type swaps the drive for one of another kind, which gets its disk.
 	Type  string
 	Power *bool

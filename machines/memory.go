@@ -9,11 +9,17 @@ type Space struct {
 	// Size is one more than the highest address.
 	Size uint32
 	// Filled, if set, lists the only stretches that hold anything. The rest reads as zero.
-	Filled []Stretch
+	Filled []Extent
 }
 
-// A Stretch is the addresses from First up to End.
-type Stretch struct{ First, End uint32 }
+// An Extent is a stretch of memory.
+type Extent struct {
+	Address uint32 `json:"address"`
+	Size    uint32 `json:"size"`
+}
+
+// End returns the address that follows its last.
+func (e Extent) End() uint32 { return e.Address + e.Size }
 
 // Memory is a machine whose memory can be inspected. An empty space name means
 // the first of Spaces. A request that does not fit is refused whole.

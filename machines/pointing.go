@@ -5,12 +5,6 @@ import (
 	"image"
 )
 
-// More abilities.
-const (
-	CanPoint     Ability = "pointing"   // [Pointing]
-	CanSerialLog Ability = "serial_log" // [SerialLog]
-)
-
 // Pointing is a machine that can tell where the pointer of its usual mouse is. It is also
 // [Mice] and [Controls].
 type Pointing interface {

@@ -1,8 +1,5 @@
 package machines
 
-// CanProcessors is the ability that stands for [Multiprocessor].
-const CanProcessors Ability = "processors"
-
 // A Multiprocessor is a machine with several CPUs, of which one is addressed. That one is
 // meant by [Info.CPU], [Processor], the first of [Memory.Spaces], [Debugger], and a
 // [Limit]'s addresses and steps. Cycles are those of the machine's one clock throughout.

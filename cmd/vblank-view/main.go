@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vblank-emu/vblank/internal/desk"
-	"github.com/vblank-emu/vblank/machines/session"
+	"github.com/vblank-emu/vblank/machines"
 )
 
 // The exit statuses.
@@ -61,7 +61,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	if err == nil || ctx.Err() != nil || errors.Is(err, desk.ErrHungUp) {
 		return statusOK
 	}
-	if mistakes, ok := errors.AsType[session.SourceErrors](err); ok {
+	if mistakes, ok := errors.AsType[machines.SourceErrors](err); ok {
 		fmt.Fprintln(stderr, mistakes) // with nothing in front, for editors to read
 		return statusBadInput
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/vblank-emu/vblank/internal/media/console"
 	"github.com/vblank-emu/vblank/internal/media/disk"
 	"github.com/vblank-emu/vblank/internal/sniff"
+	"github.com/vblank-emu/vblank/machines"
 	"github.com/vblank-emu/vblank/machines/catalog"
 	"github.com/vblank-emu/vblank/machines/session"
 )
@@ -165,7 +166,7 @@ func (f *asmFlags) assemble68000(program session.Program, model catalog.Model) (
 	_, image := code.Image()
 	if f.format == "" {
 		_, err := code.Executable()
-		_, unrelocatable := errors.AsType[session.SourceErrors](err)
+		_, unrelocatable := errors.AsType[machines.SourceErrors](err)
 		switch {
 		case bytes.HasPrefix(image, []byte("DOS")):
 			f.format = "boot"

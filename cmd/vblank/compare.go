@@ -9,13 +9,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vblank-emu/vblank/machines/session"
+	"github.com/vblank-emu/vblank/internal/compare"
 	"github.com/vblank-emu/vblank/video"
 )
 
 type compareFlags struct {
 	programFlags
-	trial   session.Trial
+	trial   compare.Trial
 	picture string
 	json    bool
 }
@@ -58,16 +58,16 @@ func (f *compareFlags) run(cmd *cobra.Command, path string, models []string) (er
 	if err := checkOutputs(path, f.picture); err != nil {
 		return err
 	}
-	backends := make([]session.Backend, len(models))
+	backends := make([]compare.Backend, len(models))
 	for i, model := range models {
-		if backends[i], err = session.NewBackend(model); err != nil {
+		if backends[i], err = compare.NewBackend(model); err != nil {
 			return err
 		}
 	}
 	if f.trial.Program, err = f.read(cmd, path); err != nil {
 		return err
 	}
-	c, err := session.Compare(cmd.Context(), f.trial, backends...)
+	c, err := compare.Run(cmd.Context(), f.trial, backends...)
 	if err != nil {
 		return err
 	}
@@ -86,13 +86,13 @@ func (f *compareFlags) run(cmd *cobra.Command, path string, models []string) (er
 		return err
 	case c.Differences != nil:
 		return statusError{statusGuestFailed, "they differ"}
-	case slices.ContainsFunc(c.Outcomes, func(o session.Outcome) bool { return o.Failure != "" }):
+	case slices.ContainsFunc(c.Outcomes, func(o compare.Outcome) bool { return o.Failure != "" }):
 		return statusError{statusGuestFailed, "not all of them ran the program"}
 	}
 	return statusError{statusGuestFailed, fmt.Sprintf("the text %q did not appear on all of them", f.trial.Expect)}
 }
 
-func printComparison(cmd *cobra.Command, c session.Verdict) {
+func printComparison(cmd *cobra.Command, c compare.Verdict) {
 	w := cmd.OutOrStdout()
 	for _, o := range c.Outcomes {
 		fmt.Fprintf(w, "%s: %s", o.Name, cmp.Or(o.Failure, string(o.Reason)))
@@ -115,7 +115,7 @@ func printComparison(cmd *cobra.Command, c session.Verdict) {
 	}
 }
 
-func printDifference(w io.Writer, d session.ScreenDifference) {
+func printDifference(w io.Writer, d compare.ScreenDifference) {
 	fmt.Fprintf(w, "\n%s (-) and %s (+):\n", d.Against, d.Name)
 	if d.Stops != nil {
 		fmt.Fprintf(w, "  stopped: -%s +%s\n", d.Stops[0], d.Stops[1])

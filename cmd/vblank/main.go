@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vblank-emu/vblank/machines/session"
+	"github.com/vblank-emu/vblank/machines"
 )
 
 // The exit statuses.
@@ -33,6 +33,7 @@ type statusError struct {
 func (e statusError) Error() string { return e.message }
 
 func main() {
+	keepUnderMemoryCap()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills at once
 	os.Exit(execute(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
@@ -87,7 +88,7 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 	if err == nil {
 		return statusOK
 	}
-	if mistakes, ok := errors.AsType[session.SourceErrors](err); ok {
+	if mistakes, ok := errors.AsType[machines.SourceErrors](err); ok {
 		fmt.Fprintln(stderr, mistakes) // with nothing in front, for editors to read
 		return statusBadInput
 	}

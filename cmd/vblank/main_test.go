@@ -18,9 +18,13 @@ import (
 	"github.com/vblank-emu/vblank/examples"
 )
 
-// TestMain lets the test binary stand in for a peer, which burns CPU time in
-// proportion to the seconds that it is given.
+// TestMain lets the test binary stand in for vblank, and for a peer, which burns CPU time
+// in proportion to the seconds that it is given.
 func TestMain(m *testing.M) {
+	if len(os.Args) > 1 && os.Args[1] == "be-vblank" {
+		os.Args = os.Args[1:]
+		main()
+	}
 	if len(os.Args) == 4 && os.Args[1] == "be-a-peer" {
 		seconds, _ := strconv.Atoi(os.Args[2])
 		if _, err := os.Stat(os.Args[3]); err != nil {

@@ -74,7 +74,7 @@ func (f *mediaFlags) insert(cmd *cobra.Command, s *session.Session, files *progr
 		if drive == "" || kind == "" {
 			return fmt.Errorf("--drive-type %s needs a drive and a type: write it as in --drive-type 9=1541", value)
 		}
-		if err := s.ControlDrive(cmd.Context(), drive, machines.DriveControls{Type: kind}); err != nil {
+		if err := s.ControlDrive(cmd.Context(), drive, machines.DriveChange{Type: kind}); err != nil {
 			return fmt.Errorf("--drive-type: %w", err)
 		}
 	}

@@ -35,7 +35,7 @@ func (r rig) name() string {
 
 func (r rig) warmUp(ctx context.Context, seconds int) error {
 	if r.full {
-		if err := r.StartRecording(ctx, 0); err != nil {
+		if err := r.StartSoundRecording(ctx, 0); err != nil {
 			return err
 		}
 	}

@@ -259,7 +259,7 @@ func (f *runFlags) start(cmd *cobra.Command, s *session.Session, program session
 		}
 	}
 	if f.wav != "" {
-		if err := s.StartRecording(ctx, 0); err != nil {
+		if err := s.StartSoundRecording(ctx, 0); err != nil {
 			return fmt.Errorf("--wav: %w", err)
 		}
 	}
@@ -325,7 +325,7 @@ func (f *runFlags) outcome(s *session.Session, stop session.Stop) error {
 
 func (f *runFlags) writeFiles(ctx context.Context, s *session.Session, stop session.Stop) error {
 	if f.wav != "" {
-		clip, err := s.StopRecording(ctx)
+		clip, err := s.StopSoundRecording(ctx)
 		if err != nil {
 			return err
 		}

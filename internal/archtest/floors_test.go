@@ -23,7 +23,7 @@ var floors = []struct {
 	patterns []string
 }{
 	{7, []string{"cmd", "examples", "machines/remote/libretro/internal/testrom"}},
-	{6, []string{"mcpserver", "machines/machinetest", "internal/library", "internal/testlist", "internal/desk", "internal/panels"}},
+	{6, []string{"mcpserver", "machines/machinetest", "internal/library", "internal/compare", "internal/testlist", "internal/desk", "internal/panels"}},
 	{5, []string{"machines/session", "machines/catalog"}},
 	{4, []string{"machines/*"}},
 	{3, []string{"machines"}},

@@ -105,7 +105,7 @@ func TestScopesChangeNoSample(t *testing.T) {
 			var clips [2]audio.Clip
 			for looks := range clips {
 				s := playingTone(t, tone.model, tone.source)
-				if err := s.StartRecording(t.Context(), 0); err != nil {
+				if err := s.StartSoundRecording(t.Context(), 0); err != nil {
 					t.Fatal(err)
 				}
 				for range 3 {
@@ -113,7 +113,7 @@ func TestScopesChangeNoSample(t *testing.T) {
 						new(scopesLooker).look(t.Context(), s)
 					}
 				}
-				clips[looks], _ = s.StopRecording(t.Context())
+				clips[looks], _ = s.StopSoundRecording(t.Context())
 			}
 			if len(clips[0].Samples) == 0 || !slices.Equal(clips[0].Samples, clips[1].Samples) {
 				t.Error("the sound differs")

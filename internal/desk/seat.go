@@ -129,7 +129,7 @@ func (s *seat) pause(ctx context.Context) error {
 	if err := s.change(ctx, func(*session.Session) error { return nil }); err != nil {
 		return err
 	}
-	return s.runner.Halt(ctx)
+	return s.runner.Suspend(ctx)
 }
 
 func (s *seat) running(ctx context.Context) (is bool, err error) {

@@ -238,7 +238,7 @@ func (l *Loan) restore() {
 	running, pace := l.running, l.pace
 	l.shared.mu.Unlock()
 	if !running {
-		_ = l.runner.Halt(ctx)
+		_ = l.runner.Suspend(ctx)
 		return
 	}
 	_ = l.runner.Start(ctx, pace)

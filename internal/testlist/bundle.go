@@ -78,10 +78,10 @@ func (a *attempt) writeBundle(ctx context.Context, result *Result, replay bool) 
 	space, stretches := ram(s)
 	for _, part := range stretches {
 		name := "memory.bin"
-		if part.First != 0 {
-			name = fmt.Sprintf("memory-%X.bin", part.First)
+		if part.Address != 0 {
+			name = fmt.Sprintf("memory-%X.bin", part.Address)
 		}
-		data, _, err := s.ReadSpace(ctx, space, part.First, int(min(part.End-part.First, mostMemory)))
+		data, _, err := s.ReadSpace(ctx, space, part.Address, int(min(part.Size, mostMemory)))
 		keep(name, data, err)
 	}
 	data, err := stateFile(s)
@@ -119,14 +119,14 @@ func (a *attempt) account(ctx context.Context, result Result) []byte {
 const mostMemory = 16 << 20 // in one file
 
 // ram returns the space that has a machine's RAM, and the parts of it that hold any.
-func ram(s *session.Session) (string, []machines.Stretch) {
+func ram(s *session.Session) (string, []machines.Extent) {
 	spaces, _ := s.Spaces()
 	if len(spaces) == 0 {
 		return "", nil
 	}
 	space := spaces[max(slices.IndexFunc(spaces, func(s machines.Space) bool { return s.Name == "ram" }), 0)]
 	if space.Filled == nil {
-		return space.Name, []machines.Stretch{{End: space.Size}}
+		return space.Name, []machines.Extent{{Size: space.Size}}
 	}
 	return space.Name, space.Filled
 }

@@ -7,18 +7,18 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/vblank-emu/vblank/machines/session"
+	"github.com/vblank-emu/vblank/machines"
 )
 
 // listName matches the files that are taken from a folder.
 var listName = regexp.MustCompile(`(?i)^[^.].*\.vbtest\.(ya?ml|json)$`)
 
 // Read returns the tests of some lists, and of those in and below some folders. Mistakes
-// in the lists come as [session.SourceErrors].
+// in the lists come as [machines.SourceErrors].
 func (r *Runner) Read(paths ...string) ([]*Test, error) {
 	var (
 		tests    []*Test
-		mistakes session.SourceErrors
+		mistakes machines.SourceErrors
 		seen     = map[string]bool{}
 		f        = newFitter(r.Set)
 	)
@@ -38,7 +38,7 @@ func (r *Runner) Read(paths ...string) ([]*Test, error) {
 				return nil, err
 			}
 			more, err := r.parse(list, file, f)
-			wrong, _ := errors.AsType[session.SourceErrors](err)
+			wrong, _ := errors.AsType[machines.SourceErrors](err)
 			tests, mistakes = append(tests, more...), append(mistakes, wrong...)
 		}
 	}

@@ -9,7 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/vblank-emu/vblank/machines/session"
+	"github.com/vblank-emu/vblank/machines"
 )
 
 // A document gives the nodes of one YAML or JSON file, and collects its mistakes. To its
@@ -17,7 +17,7 @@ import (
 type document struct {
 	file     string
 	lines    []string
-	mistakes session.SourceErrors
+	mistakes machines.SourceErrors
 }
 
 const mostMistakes = 20
@@ -27,9 +27,9 @@ func at(n *yaml.Node) position { return position{n.Line, n.Column} }
 func (d *document) fail(n *yaml.Node, format string, args ...any) { d.failAt(at(n), format, args...) }
 
 func (d *document) failAt(p position, format string, args ...any) {
-	mistake := session.SourceError{File: d.file, Line: p.line, Column: p.column, Message: fmt.Sprintf(format, args...)}
+	mistake := machines.SourceError{File: d.file, Line: p.line, Column: p.column, Message: fmt.Sprintf(format, args...)}
 	// One place is often read many times, as a default or through an alias, and only the first complaint is a cause.
-	same := func(m session.SourceError) bool { return m.Line == p.line && m.Column == p.column }
+	same := func(m machines.SourceError) bool { return m.Line == p.line && m.Column == p.column }
 	if !d.hopeless() && !slices.ContainsFunc(d.mistakes, same) {
 		d.mistakes = append(d.mistakes, mistake)
 	}
@@ -41,7 +41,7 @@ func (d *document) err() error {
 	if len(d.mistakes) == 0 {
 		return nil
 	}
-	slices.SortStableFunc(d.mistakes, func(a, b session.SourceError) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) })
+	slices.SortStableFunc(d.mistakes, func(a, b machines.SourceError) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) })
 	return d.mistakes
 }
 

@@ -14,8 +14,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/vblank-emu/vblank/machines"
 	"github.com/vblank-emu/vblank/machines/catalog"
-	"github.com/vblank-emu/vblank/machines/session"
 )
 
 func must[T any](v T, err error) T {
@@ -130,7 +130,7 @@ func TestBadListsAreRefused(t *testing.T) {
 		test + "  steps: [{expect: {output: {absent: A}}}, {frames: 1}]": "3:29: there is no output, as nothing has run yet",
 	} {
 		_, err := new(Runner).Parse("a.yaml", []byte(list))
-		if _, ok := errors.AsType[session.SourceErrors](err); !ok || !strings.Contains(err.Error(), want) || !strings.HasPrefix(err.Error(), "a.yaml:") {
+		if _, ok := errors.AsType[machines.SourceErrors](err); !ok || !strings.Contains(err.Error(), want) || !strings.HasPrefix(err.Error(), "a.yaml:") {
 			t.Errorf("%.200s\ngave %v\nwant %s", list, err, want)
 		}
 	}

@@ -11,7 +11,6 @@ import (
 
 	"github.com/vblank-emu/vblank/machines"
 	"github.com/vblank-emu/vblank/machines/catalog"
-	"github.com/vblank-emu/vblank/machines/session"
 )
 
 // Progress is how far a run has got.
@@ -89,7 +88,7 @@ func checkROMs(tests []*Test) error {
 			continue
 		}
 		if err := f.try(t.model, options); err != nil {
-			return session.SourceErrors{{File: t.List, Line: t.Line, Column: t.column, Message: err.Error()}}
+			return machines.SourceErrors{{File: t.List, Line: t.Line, Column: t.column, Message: err.Error()}}
 		}
 	}
 	return nil

@@ -19,7 +19,7 @@ func (m *Machine) Spaces() []machines.Space {
 	stretches := m.board.ramStretches()
 	return []machines.Space{
 		{Name: cpuSpace, Size: 1 << 24, Description: "what the CPU sees now"},
-		{Name: ramSpace, Size: stretches[len(stretches)-1].End, Filled: stretches, Description: "all RAM at its own addresses, with zeros between"},
+		{Name: ramSpace, Size: stretches[len(stretches)-1].End(), Filled: stretches, Description: "all RAM at its own addresses, with zeros between"},
 		{Name: chipBank.String(), Size: uint32(len(m.board.chip.Bytes)), Description: "chip RAM, also under the ROM's overlay"},
 		{Name: copperSpace, Size: uint32(len(m.board.chip.Bytes)), Description: "chip RAM, which is disassembled as copper lists"},
 	}
@@ -27,10 +27,10 @@ func (m *Machine) Spaces() []machines.Space {
 
 // ramStretches lists where each bank of RAM is. Every system puts the fast RAM first in
 // the expansion space.
-func (b *board) ramStretches() (list []machines.Stretch) {
+func (b *board) ramStretches() (list []machines.Extent) {
 	for _, k := range [...]bank{chipBank, fastBank, slowBank} {
 		if first, size := ramStarts[k], len(b.rams[k].Bytes); size != 0 {
-			list = append(list, machines.Stretch{First: first, End: first + uint32(size)})
+			list = append(list, machines.Extent{Address: first, Size: uint32(size)})
 		}
 	}
 	return list

@@ -45,7 +45,7 @@ func (d pointingDesk) run(until session.Until) session.Stop {
 }
 
 func (d pointingDesk) look() (image.Image, string) {
-	frame, id, err := d.Look(d.desk.t.Context())
+	frame, id, err := d.ScreenshotWithID(d.desk.t.Context())
 	d.desk.must(err)
 	return frame.Image, id
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/vblank-emu/vblank/machines"
 )
 
-// ControlDrive implements [machines.DriveControl]. The types are "virtual" and "1541".
-func (m *Machine) ControlDrive(ctx context.Context, drive string, control machines.DriveControls) error {
+// ControlDrive implements [machines.DriveController]. The types are "virtual" and "1541".
+func (m *Machine) ControlDrive(ctx context.Context, drive string, control machines.DriveChange) error {
 	d, bay, err := m.findDrive(drive)
 	if err != nil {
 		return err

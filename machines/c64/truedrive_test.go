@@ -57,7 +57,7 @@ pause	ldx #40
 		for _, reference := range []bool{false, true} {
 			m, err := New(Options{Drive: trueType, Reference: reference})
 			trueCheck(t, err)
-			trueCheck(t, m.ControlDrive(ctx, "11", machines.DriveControls{Type: second}))
+			trueCheck(t, m.ControlDrive(ctx, "11", machines.DriveChange{Type: second}))
 			_, _, err = m.Insert(ctx, "8", machines.Medium{Name: "new.g64"})
 			trueCheck(t, err)
 			_, err = m.Start(ctx, program)
@@ -162,7 +162,7 @@ func TestTrueDriveNamesWhatIsWrongWithADisk(t *testing.T) {
 		}
 	}
 	disk, _ := cbmdisk.FromFiles("a", "A", []cbmdisk.File{{Name: "A", Type: cbmdisk.PRG, Data: make([]byte, 600)}})
-	trueCheck(t, m.ControlDrive(ctx, "8", machines.DriveControls{Power: new(false)})) // or this DOS would write to it
+	trueCheck(t, m.ControlDrive(ctx, "8", machines.DriveChange{Power: new(false)})) // or this DOS would write to it
 	looping := disk.Bytes()
 	copy(looping[16*21*256:], []byte{17, 0})
 	loaded, err := m.Start(ctx, machines.Program{Name: "a.d64", File: looping})

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/vblank-emu/vblank/internal/c64bridge"
 	"github.com/vblank-emu/vblank/internal/roms"
 	"github.com/vblank-emu/vblank/machines"
 	"github.com/vblank-emu/vblank/machines/remote/ultimate"
@@ -70,10 +71,11 @@ func Lookup(name string) (Model, error) {
 		name = Default
 	}
 	if strings.EqualFold(strings.TrimSpace(name), "c64bridge") {
-		var err error
-		if name, err = ultimate.SelectedModel(); err != nil {
+		settings, err := c64bridge.Load()
+		if err != nil {
 			return Model{}, err
 		}
+		name = cmp.Or(settings.Mode, string(ultimate.C64U))
 	}
 	var names []string
 	for _, m := range slices.Concat(Models(), Adapters()) {

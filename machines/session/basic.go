@@ -16,7 +16,7 @@ func Listing(text string) Program {
 }
 
 // Tokenise returns the program file that a listing makes, without touching the machine.
-// Mistakes in the listing come as [SourceErrors].
+// Mistakes in the listing come as [machines.SourceErrors].
 func (s *Session) Tokenise(p Program) (file []byte, warnings []string, err error) {
 	basic, err := ability[machines.Basic](s, machines.CanBasic)
 	if err != nil {

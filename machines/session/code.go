@@ -63,14 +63,8 @@ func (c *Code) LineAt(address uint32) (Line, bool) {
 // Image returns the code as one block, with its gaps filled as the source says.
 func (c *Code) Image() (address uint32, data []byte) { return c.image.Address, c.image.Data }
 
-// SourceErrors is the error for source or a listing that has mistakes.
-type SourceErrors = machines.SourceErrors
-
-// A SourceError is one mistake.
-type SourceError = machines.SourceError
-
 // Assemble assembles source for a model of package catalog, without making a
-// machine. Mistakes in the source come as [SourceErrors].
+// machine. Mistakes in the source come as [machines.SourceErrors].
 func Assemble(model string, p Program) (*Code, error) {
 	return assembleFor(model, p, assemble)
 }

@@ -44,7 +44,7 @@ func forAmiga(p Program, code *Code) (machines.Program, *Code, error) {
 		}
 	default:
 		if program.File, err = built.Executable(); err != nil {
-			first, _ := motorolaError(err).(SourceErrors)
+			first, _ := motorolaError(err).(machines.SourceErrors)
 			code.Warnings = append(code.Warnings, fmt.Sprintf("%v; meanwhile it is loaded at $%X", first[:min(len(first), 1)], built.Address))
 			program.Segments, program.Entry = code.Segments, built.Entry
 			return program, code, nil

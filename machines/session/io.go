@@ -141,9 +141,9 @@ func (s *Session) Screenshot(ctx context.Context) (*video.Frame, error) {
 	return s.machine.Frame(ctx)
 }
 
-// StartRecording records the sound of the runs that follow, at rate samples a
+// StartSoundRecording records the sound of the runs that follow, at rate samples a
 // second. Zero means 44,100.
-func (s *Session) StartRecording(ctx context.Context, rate int) error {
+func (s *Session) StartSoundRecording(ctx context.Context, rate int) error {
 	speaker, err := ability[machines.Speaker](s, machines.CanAudio)
 	if err != nil {
 		return err
@@ -158,8 +158,8 @@ func (s *Session) StartRecording(ctx context.Context, rate int) error {
 	return nil
 }
 
-// StopRecording ends the recording and returns it.
-func (s *Session) StopRecording(ctx context.Context) (audio.Clip, error) {
+// StopSoundRecording ends the recording and returns it.
+func (s *Session) StopSoundRecording(ctx context.Context) (audio.Clip, error) {
 	speaker, err := ability[machines.Speaker](s, machines.CanAudio)
 	if err != nil {
 		return audio.Clip{}, err

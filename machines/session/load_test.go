@@ -120,7 +120,7 @@ func TestBadProgramsAreRefused(t *testing.T) {
 
 func TestSourceErrorsHavePlaces(t *testing.T) {
 	_, err := session.Assemble("6502", file("a.asm", " nop\n lda missing\n ldx #999\n"))
-	list, _ := errors.AsType[session.SourceErrors](err)
+	list, _ := errors.AsType[machines.SourceErrors](err)
 	if len(list) != 2 {
 		t.Fatalf("got %v", err)
 	}

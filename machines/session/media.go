@@ -88,8 +88,8 @@ func (s *Session) Export(ctx context.Context, drive, format string) ([]byte, err
 }
 
 // ControlDrive changes the type of a drive, switches it off or on, or resets it.
-func (s *Session) ControlDrive(ctx context.Context, drive string, c machines.DriveControls) error {
-	drives, err := ability[machines.DriveControl](s, machines.CanDriveControl)
+func (s *Session) ControlDrive(ctx context.Context, drive string, c machines.DriveChange) error {
+	drives, err := ability[machines.DriveController](s, machines.CanDriveControl)
 	if err != nil {
 		return err
 	}

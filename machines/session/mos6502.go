@@ -89,11 +89,11 @@ func (m mos6502) assemble(p Program, origin uint32, encoding string) (code *Code
 	return code, program.HasEntry, nil
 }
 
-func sourceErrors(list asm.ErrorList) (errs SourceErrors) {
+func sourceErrors(list asm.ErrorList) (errs machines.SourceErrors) {
 	for _, d := range list {
 		// The whole text ends with the macro calls and includes that led here.
 		message := strings.TrimPrefix(d.String(), d.Position.String()+": ")
-		errs = append(errs, SourceError{File: d.File, Line: d.Line, Column: d.Column, Message: message})
+		errs = append(errs, machines.SourceError{File: d.File, Line: d.Line, Column: d.Column, Message: message})
 	}
 	return errs
 }

@@ -22,7 +22,7 @@ type Gesture struct {
 	At, To image.Point
 	// Button is "left", "right" or "middle". Empty means left.
 	Button string
-	// Screenshot is an id from [Session.Look]. Empty means the latest.
+	// Screenshot is an id from [Session.ScreenshotWithID]. Empty means the latest.
 	Screenshot string
 	// Request, if set, makes a gesture that is asked for again happen only once.
 	Request string
@@ -60,9 +60,9 @@ type request struct {
 // mostRequests is how many are remembered.
 const mostRequests = 256
 
-// Look is [Session.Screenshot] for pointing: it also returns an id for [Gesture.Screenshot],
+// ScreenshotWithID is [Session.Screenshot] for pointing: it also returns an id for [Gesture.Screenshot],
 // or "" on a machine that cannot point. The same picture of the same scene has the same id.
-func (s *Session) Look(ctx context.Context) (frame *video.Frame, id string, err error) {
+func (s *Session) ScreenshotWithID(ctx context.Context) (frame *video.Frame, id string, err error) {
 	if frame, err = s.Screenshot(ctx); err != nil || !s.info.Can(machines.CanPoint) {
 		return frame, "", err
 	}

@@ -11,9 +11,9 @@ import (
 	"github.com/vblank-emu/vblank/machines"
 )
 
-// A Recording is a machine's state and all that was done to it from then on, for
+// An InputRecording is a machine's state and all that was done to it from then on, for
 // [Session.Replay]. It never changes, so any number of sessions may share it.
-type Recording struct {
+type InputRecording struct {
 	takes []take
 }
 
@@ -36,13 +36,13 @@ func (t *take) began() int64 {
 }
 
 // Start says what the recording is of, and when it begins.
-func (r *Recording) Start() About { return r.takes[0].start.About }
+func (r *InputRecording) Start() StateInfo { return r.takes[0].start.StateInfo }
 
 // StateHash returns the hash with which the recording ends.
-func (r *Recording) StateHash() string { return r.takes[len(r.takes)-1].Hash }
+func (r *InputRecording) StateHash() string { return r.takes[len(r.takes)-1].Hash }
 
 // Inputs counts the keys, moves, pokes and so on.
-func (r *Recording) Inputs() (n int) {
+func (r *InputRecording) Inputs() (n int) {
 	for _, t := range r.takes {
 		n += len(t.Inputs)
 	}
@@ -50,18 +50,18 @@ func (r *Recording) Inputs() (n int) {
 }
 
 // Cycles returns how long a replay runs, or zero if its machine counts only frames.
-func (r *Recording) Cycles() int64 {
+func (r *InputRecording) Cycles() int64 {
 	if r.takes[0].ByFrames {
 		return 0
 	}
 	return r.length()
 }
 
-// Frames is what stands for [Recording.Cycles] on a machine that counts only frames. On any
+// Frames is what stands for [InputRecording.Cycles] on a machine that counts only frames. On any
 // other it is zero.
-func (r *Recording) Frames() int64 { return r.length() - r.Cycles() }
+func (r *InputRecording) Frames() int64 { return r.length() - r.Cycles() }
 
-func (r *Recording) length() (n int64) {
+func (r *InputRecording) length() (n int64) {
 	for _, t := range r.takes {
 		n += t.End - t.began()
 	}
@@ -117,7 +117,7 @@ func (s *Session) checkSameGame() error {
 }
 
 // InputRecording returns the recording up to now. It goes on until it is stopped.
-func (s *Session) InputRecording() (*Recording, error) {
+func (s *Session) InputRecording() (*InputRecording, error) {
 	if s.recorder == nil {
 		return nil, errors.New("no input is being recorded: start a recording first")
 	}
@@ -126,7 +126,7 @@ func (s *Session) InputRecording() (*Recording, error) {
 	for i := range takes {
 		takes[i].Inputs = slices.Clone(takes[i].Inputs)
 	}
-	return &Recording{takes}, nil
+	return &InputRecording{takes}, nil
 }
 
 // StopInputRecording forgets the recording that is under way, if there is one.
@@ -197,7 +197,7 @@ func (h *history) changesAfter(at cursor) int {
 var takeChunks = [2]string{"state", "inputs"}
 
 // MarshalBinary returns the recording as a file, which later releases can read too.
-func (r *Recording) MarshalBinary() ([]byte, error) {
+func (r *InputRecording) MarshalBinary() ([]byte, error) {
 	var chunks []statefile.Chunk
 	for _, t := range r.takes {
 		state, stateErr := t.start.MarshalBinary()
@@ -212,9 +212,9 @@ func (r *Recording) MarshalBinary() ([]byte, error) {
 	return statefile.Recording.Encode(chunks), nil
 }
 
-// ReadRecording reads what [Recording.MarshalBinary] wrote. Whether a machine can play
+// ReadInputRecording reads what [InputRecording.MarshalBinary] wrote. Whether a machine can play
 // it shows at [Session.Replay].
-func ReadRecording(file []byte) (*Recording, error) {
+func ReadInputRecording(file []byte) (*InputRecording, error) {
 	chunks, err := statefile.Recording.Decode(file)
 	if err != nil {
 		return nil, err
@@ -230,7 +230,7 @@ func ReadRecording(file []byte) (*Recording, error) {
 	if len(chunks) == 0 || len(chunks)%2 != 0 {
 		return nil, errors.New("the recording is damaged: a chunk is missing")
 	}
-	r := new(Recording)
+	r := new(InputRecording)
 	for pair := range slices.Chunk(chunks, 2) {
 		var t take
 		if t.start, err = ReadState(pair[0].Data); err != nil {

@@ -28,7 +28,7 @@ func recordingFile(t *testing.T, s *session.Session) []byte {
 }
 
 func replayFile(ctx context.Context, s *session.Session, file []byte, watch ...string) (session.Replayed, error) {
-	recording, err := session.ReadRecording(file)
+	recording, err := session.ReadInputRecording(file)
 	if err != nil {
 		return session.Replayed{}, err
 	}
@@ -113,7 +113,7 @@ func TestGoingBackPastTheStartOfARecording(t *testing.T) {
 	if late.Start().ElapsedCycles != then.Cycles || late.Inputs() != 1 || late.Cycles() != 0 {
 		t.Errorf("the recording has %d inputs from %+v", late.Inputs(), late.Start())
 	}
-	for want, recording := range map[int64]*session.Recording{2: early, 9: late} {
+	for want, recording := range map[int64]*session.InputRecording{2: early, 9: late} {
 		if replayed, err := s.Replay(t.Context(), recording, "peek(place)"); err != nil || !replayed.Matches || replayed.Watch["peek(place)"] != want {
 			t.Errorf("got %+v and %v, want the place %d", replayed, err, want)
 		}

@@ -134,9 +134,9 @@ type Change struct {
 	Old, New []byte
 }
 
-// Compare holds a region against the bytes at an address in a space. The changes have
+// CompareMemory holds a region against the bytes at an address in a space. The changes have
 // the region's addresses, and its bytes as Old.
-func (s *Session) Compare(ctx context.Context, r Region, space string, address uint32) ([]Change, error) {
+func (s *Session) CompareMemory(ctx context.Context, r Region, space string, address uint32) ([]Change, error) {
 	first, err := s.readWhole(ctx, r)
 	if err != nil {
 		return nil, err

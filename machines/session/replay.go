@@ -23,7 +23,7 @@ type Replayed struct {
 // for the reason [machines.Cycles] (on a console, [machines.Frames]), or at a breakpoint, or where it sees that the machine
 // has not done what it did then. Watch is as in [Until]. A recording that the machine
 // cannot play is refused whole.
-func (s *Session) Replay(ctx context.Context, recording *Recording, watch ...string) (Replayed, error) {
+func (s *Session) Replay(ctx context.Context, recording *InputRecording, watch ...string) (Replayed, error) {
 	if err := s.checkRecording(ctx, recording, watch); err != nil {
 		return Replayed{}, err
 	}
@@ -58,7 +58,7 @@ func (s *Session) Replay(ctx context.Context, recording *Recording, watch ...str
 }
 
 // checkRecording tries every state and input on a copy of the machine, without running.
-func (s *Session) checkRecording(ctx context.Context, recording *Recording, watch []string) error {
+func (s *Session) checkRecording(ctx context.Context, recording *InputRecording, watch []string) error {
 	if err := s.canRecord(); err != nil {
 		return err
 	}

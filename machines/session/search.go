@@ -86,10 +86,10 @@ func (s *Session) Search(ctx context.Context, search Search) (Found, error) {
 	} else {
 		space, _ := s.space(search.Space) // it has just been read
 		if space.Filled == nil {
-			space.Filled = []machines.Stretch{{End: space.Size}}
+			space.Filled = []machines.Extent{{Size: space.Size}}
 		}
 		for _, part := range space.Filled {
-			for a := max(part.First, search.Address); a < min(part.End, search.Address+uint32(len(memory))); a++ {
+			for a := max(part.Address, search.Address); a < min(part.End(), search.Address+uint32(len(memory))); a++ {
 				try(a)
 			}
 		}

@@ -117,7 +117,7 @@ func TestRegionsAreFilledCopiedAndCompared(t *testing.T) {
 		wantBytes(t, s, 0x5000, 1, 2, 3, 1, 2)
 		check(t, s.Copy(ctx, r, "", 0x5001))
 		wantBytes(t, s, 0x5000, 1, 1, 2, 3, 1, 2)
-		changes, err := s.Compare(ctx, r, "", 0x5001)
+		changes, err := s.CompareMemory(ctx, r, "", 0x5001)
 		check(t, err)
 		if diff := cmp.Diff([]session.Change{{Address: 0x5001, Old: []byte{1, 2, 3, 1}, New: []byte{2, 3, 1, 2}}}, changes); diff != "" {
 			t.Error(diff)

@@ -266,8 +266,8 @@ func TestMissingAbilities(t *testing.T) {
 	ctx, s := t.Context(), open(t, "6502", nil)
 	_, noPicture := s.Screenshot(ctx)
 	_, noText := s.ScreenText(ctx)
-	_, noSound := s.StopRecording(ctx)
-	for i, err := range []error{noPicture, noText, noSound, s.StartRecording(ctx, 0), s.Type(ctx, "a"), s.SetKey(ctx, "a", true), s.SetJoystick(ctx, 1, 0)} {
+	_, noSound := s.StopSoundRecording(ctx)
+	for i, err := range []error{noPicture, noText, noSound, s.StartSoundRecording(ctx, 0), s.Type(ctx, "a"), s.SetKey(ctx, "a", true), s.SetJoystick(ctx, 1, 0)} {
 		if !errors.Is(err, errors.ErrUnsupported) {
 			t.Errorf("call %d: %v", i, err)
 		}

@@ -27,7 +27,7 @@ type SoundCapture struct {
 // the writes to the sound chip. It takes the place of any capture or recording of
 // sound, and holds what was played even if the machine is then taken back.
 func (s *Session) StartSoundCapture(ctx context.Context) error {
-	if err := s.StartRecording(ctx, 0); err != nil {
+	if err := s.StartSoundRecording(ctx, 0); err != nil {
 		return err
 	}
 	s.capture = new(SoundCapture)

@@ -31,7 +31,7 @@ type savedLine struct {
 
 // MarshalBinary returns the state as a file, which later releases can read too.
 func (s *State) MarshalBinary() ([]byte, error) {
-	about, err := json.Marshal(s.About)
+	about, err := json.Marshal(s.StateInfo)
 	file := []statefile.Chunk{{Name: aboutChunk, Version: 1, Data: about}}
 	if s.code != nil && err == nil {
 		saved := savedSymbols{Symbols: s.code.Symbols}
@@ -70,7 +70,7 @@ func ReadState(file []byte) (*State, error) {
 		case c.Version != 1:
 			return nil, fmt.Errorf("the state's %q chunk has version %d, and this vblank reads 1: use a newer vblank", c.Name, c.Version)
 		case c.Name == aboutChunk:
-			err = json.Unmarshal(c.Data, &s.About)
+			err = json.Unmarshal(c.Data, &s.StateInfo)
 		default:
 			var saved savedSymbols
 			err = json.Unmarshal(c.Data, &saved)

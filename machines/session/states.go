@@ -11,15 +11,15 @@ import (
 // A State is a machine at one moment, with its program's symbols. It never changes,
 // so any number of sessions and goroutines may share it.
 type State struct {
-	About
+	StateInfo
 
 	snapshot machines.Snapshot // nil if it was read from a file
 	chunks   []machines.Chunk
 	code     *Code
 }
 
-// About says what a state is of.
-type About struct {
+// StateInfo says what a state is of.
+type StateInfo struct {
 	Model         string `json:"model"`
 	Firmware      string `json:"firmware,omitempty"`
 	ElapsedCycles int64  `json:"elapsed_cycles"`
@@ -36,18 +36,18 @@ func (s *Session) Save() (*State, error) {
 		if err != nil {
 			return nil, err
 		}
-		return &State{About: s.about(), chunks: []machines.Chunk{{Name: foreignChunk, Version: 1, Data: data}}, code: s.code}, nil
+		return &State{StateInfo: s.about(), chunks: []machines.Chunk{{Name: foreignChunk, Version: 1, Data: data}}, code: s.code}, nil
 	}
 	snapshots, err := ability[machines.Snapshotter](s, machines.CanSnapshot)
 	if err != nil {
 		return nil, err
 	}
-	return &State{About: s.about(), snapshot: snapshots.Snapshot(true), code: s.code}, nil
+	return &State{StateInfo: s.about(), snapshot: snapshots.Snapshot(true), code: s.code}, nil
 }
 
-func (s *Session) about() About {
+func (s *Session) about() StateInfo {
 	now := s.Now()
-	return About{s.info.Model, s.info.Firmware, now.Cycles, now.Frames}
+	return StateInfo{s.info.Model, s.info.Firmware, now.Cycles, now.Frames}
 }
 
 // Restore puts the machine in a state that was saved from any machine fitted alike.

@@ -15,7 +15,7 @@ type Watcher interface {
 	// many samples a second of its sound. Zero is none.
 	Wants() (picture bool, rate int)
 	// Frame is told of the frame. During a capture the sound is at the capture's rate, and
-	// during [Session.StartRecording] there is none.
+	// during [Session.StartSoundRecording] there is none.
 	Frame(s *Session, sound audio.Clip)
 }
 
@@ -39,8 +39,8 @@ func (r *Runner) Glance(ctx context.Context, f func(*Session, Stop) error) error
 	})
 }
 
-// Halt is [Runner.Pause] without a record.
-func (r *Runner) Halt(ctx context.Context) error {
+// Suspend is [Runner.Pause] without a record.
+func (r *Runner) Suspend(ctx context.Context) error {
 	return r.Do(ctx, func(s *Session) error { return r.halt(ctx, s) })
 }
 

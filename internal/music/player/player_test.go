@@ -40,11 +40,11 @@ func TestRecordingsMatchTheirScores(t *testing.T) {
 	} {
 		written := oneBar(c.mode, "waveform: saw, adsr: ["+c.adsr+"]", "notes: [A2, C4, C4, r, F#5, E3, r, Bb6], length: 0.5")
 		s := start(t, c.model, session.Program{Data: must(must(player.Compile(written)).File(c.format))})
-		if err := s.StartRecording(t.Context(), 0); err != nil {
+		if err := s.StartSoundRecording(t.Context(), 0); err != nil {
 			t.Fatal(err)
 		}
 		must(s.Run(t.Context(), session.Until{Seconds: 2}))
-		verdict := must(ear.Analyse(t.Context(), must(s.StopRecording(t.Context())), ear.Options{})).Judge(ear.Score(written))
+		verdict := must(ear.Analyse(t.Context(), must(s.StopSoundRecording(t.Context())), ear.Options{})).Judge(ear.Score(written))
 		if verdict.Count(ear.Right) != 6 || !verdict.Matches() {
 			t.Errorf("%v: %v", c, verdict)
 		}
@@ -171,11 +171,11 @@ func BenchmarkRenderTune(b *testing.B) {
 	file := must(player.Compile(must(score.Parse([]byte(player.Preset))))).SID()
 	for b.Loop() {
 		s := start(b, "c64", session.Program{Data: file})
-		if err := s.StartRecording(b.Context(), 0); err != nil {
+		if err := s.StartSoundRecording(b.Context(), 0); err != nil {
 			b.Fatal(err)
 		}
 		must(s.Run(b.Context(), session.Until{Seconds: seconds}))
-		must(s.StopRecording(b.Context()))
+		must(s.StopSoundRecording(b.Context()))
 	}
 	b.ReportMetric(seconds*float64(b.N)/b.Elapsed().Seconds(), "x-real-time")
 }

@@ -34,7 +34,7 @@ var faces = []face{
 	faceOf[machines.PrintLog](machines.CanPrintLog, nil),
 	faceOf[machines.Multiprocessor](machines.CanProcessors, nil),
 	faceOf[machines.Pager](machines.CanPaging, nil),
-	faceOf[machines.DriveControl](machines.CanDriveControl, nil),
+	faceOf[machines.DriveController](machines.CanDriveControl, nil),
 	faceOf[machines.SoundLog](machines.CanSoundLog, nil),
 	faceOf[machines.Voices](machines.CanVoices, nil),
 	faceOf[machines.Chipset](machines.CanChips, nil),

@@ -43,16 +43,16 @@ func (h hardware) size() uint32 {
 
 type bank struct {
 	name string
-	machines.Stretch
+	machines.Extent
 }
 
 // rams has fast RAM where every system puts the first board.
 func (h hardware) rams() []bank {
 	return slices.DeleteFunc([]bank{
-		{"chip", machines.Stretch{End: h.chip}},
-		{"fast", machines.Stretch{First: 0x200000, End: 0x200000 + h.fast}},
-		{"slow", machines.Stretch{First: 0xC00000, End: 0xC00000 + h.slow}},
-	}, func(b bank) bool { return b.First == b.End })
+		{"chip", machines.Extent{Size: h.chip}},
+		{"fast", machines.Extent{Address: 0x200000, Size: h.fast}},
+		{"slow", machines.Extent{Address: 0xC00000, Size: h.slow}},
+	}, func(b bank) bool { return b.Size == 0 })
 }
 
 func (h hardware) ram(at uint32) string {
@@ -88,7 +88,7 @@ func (m *Machine) Spaces() []machines.Space {
 	}
 	ram := machines.Space{Name: ramSpace, Description: "chip, slow and Zorro II RAM at their own addresses, with zeros between"}
 	for _, b := range m.hardware.rams() {
-		ram.Size, ram.Filled = b.End, append(ram.Filled, b.Stretch)
+		ram.Size, ram.Filled = b.End(), append(ram.Filled, b.Extent)
 	}
 	return []machines.Space{
 		{Name: cpuSpace, Size: m.hardware.size(), Description: "what the CPU sees; the chips' registers are not read, as that would disturb them"},

@@ -96,7 +96,7 @@ func (m *Machine) describe(*ops.Call, ops.None) (description, error) {
 	for _, s := range a.spaces {
 		listed := listedSpace{Name: s.Name, Size: s.Size, Description: s.Description}
 		for _, part := range s.Filled {
-			listed.Mapped = append(listed.Mapped, [2]uint32{part.First, part.End - 1})
+			listed.Mapped = append(listed.Mapped, [2]uint32{part.Address, part.End() - 1})
 		}
 		d.Spaces = append(d.Spaces, listed)
 	}

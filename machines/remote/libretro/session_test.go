@@ -87,7 +87,7 @@ func TestRecordingReplaysOnAnotherMachine(t *testing.T) {
 			must(t, err)
 			file, err := recording.MarshalBinary()
 			must(t, err)
-			recording, err = session.ReadRecording(file)
+			recording, err = session.ReadInputRecording(file)
 			if must(t, err); recording.Frames() != 18 || recording.Cycles() != 0 || recording.Inputs() != 2 {
 				t.Errorf("it has %d frames, %d cycles and %d inputs", recording.Frames(), recording.Cycles(), recording.Inputs())
 			}

@@ -146,9 +146,9 @@ func busOf(mapped []piece, regions []retrowire.Region) space {
 	slices.SortFunc(bus.pieces, func(a, b piece) int { return cmp.Compare(a.address, b.address) })
 	for _, p := range bus.pieces {
 		if last := len(bus.Filled) - 1; last >= 0 && bus.Size == p.address {
-			bus.Filled[last].End = p.end()
+			bus.Filled[last].Size = p.end() - bus.Filled[last].Address
 		} else {
-			bus.Filled = append(bus.Filled, machines.Stretch{First: p.address, End: p.end()})
+			bus.Filled = append(bus.Filled, machines.Extent{Address: p.address, Size: p.end() - p.address})
 		}
 		bus.Size = p.end()
 	}

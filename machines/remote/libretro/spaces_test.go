@@ -20,7 +20,7 @@ var loROM = append(make([]retrowire.Region, retrowire.FirstMapped),
 func TestBusSkipsDisconnectedLines(t *testing.T) {
 	spaces := spacesOf(loROM, console.SNES)
 	bus := spaces[len(spaces)-1]
-	want := []machines.Stretch{{End: 0x2000}, {First: 0x8000, End: 0x10000}, {First: 0x18000, End: 0x20000}, {First: 0x28000, End: 0x30000}}
+	want := []machines.Extent{{Size: 0x2000}, {Address: 0x8000, Size: 0x8000}, {Address: 0x18000, Size: 0x8000}, {Address: 0x28000, Size: 0x8000}}
 	if diff := cmp.Diff(want, bus.Filled); diff != "" || bus.pieces[3].Offset != 0x10000 || spaces[0].Name != "ram" {
 		t.Errorf("the spaces are %+v: %s", spaces, diff)
 	}

@@ -186,8 +186,8 @@ func (m *Machine) Export(ctx context.Context, drive, format string) ([]byte, err
 	}
 }
 
-// ControlDrive implements [machines.DriveControl]. The types are "1541", "1571" and "1581".
-func (m *Machine) ControlDrive(ctx context.Context, drive string, c machines.DriveControls) error {
+// ControlDrive implements [machines.DriveController]. The types are "1541", "1571" and "1581".
+func (m *Machine) ControlDrive(ctx context.Context, drive string, c machines.DriveChange) error {
 	if !slices.Contains([]string{"", "1541", "1571", "1581"}, c.Type) {
 		return fmt.Errorf("%.20q is not a drive of an Ultimate: choose 1541, 1571 or 1581", c.Type)
 	}

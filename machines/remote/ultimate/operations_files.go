@@ -185,7 +185,7 @@ func (m *Machine) driveMode(c *ops.Call, a struct {
 	driveName
 	Mode ops.Text `json:"mode" help:"1541, 1571 or 1581"`
 }) (ops.Done, error) {
-	return ops.Done{}, m.ControlDrive(c, string(a.Drive), machines.DriveControls{Type: string(a.Mode)})
+	return ops.Done{}, m.ControlDrive(c, string(a.Drive), machines.DriveChange{Type: string(a.Mode)})
 }
 
 func (m *Machine) driveROM(c *ops.Call, a struct {

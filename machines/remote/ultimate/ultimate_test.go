@@ -224,7 +224,7 @@ func TestDisksAndLongPrograms(t *testing.T) {
 	if err != nil || len(warnings) != 2 || in != (machines.Drive{Name: "9", Medium: "new.d81", Format: "d81", ReadOnly: true, Status: "drive b, a 1581"}) {
 		t.Errorf("a D81 gives %+v, %q, %v", in, warnings, err)
 	}
-	r.must(errors.Join(r.Eject(r.ctx, "9"), r.ControlDrive(r.ctx, "9", machines.DriveControls{Type: "1571", Power: new(false)})))
+	r.must(errors.Join(r.Eject(r.ctx, "9"), r.ControlDrive(r.ctx, "9", machines.DriveChange{Type: "1571", Power: new(false)})))
 	if in := r.Drives()[1]; in != (machines.Drive{Name: "9", Status: "drive b, a 1571, off"}) {
 		t.Errorf("the drive is %+v", in)
 	}

@@ -269,8 +269,8 @@ func (m *Machine) Export(ctx context.Context, drive, format string) (image []byt
 	return image, err
 }
 
-// ControlDrive implements [machines.DriveControl]. The types are 1541, 1541-ii, 1571 and 1581.
-func (m *Machine) ControlDrive(ctx context.Context, drive string, c machines.DriveControls) error {
+// ControlDrive implements [machines.DriveController]. The types are 1541, 1541-ii, 1571 and 1581.
+func (m *Machine) ControlDrive(ctx context.Context, drive string, c machines.DriveChange) error {
 	index, err := driveIndex(drive)
 	if err != nil {
 		return err

@@ -184,7 +184,7 @@ type driveChoice struct {
 }
 
 func (m *Machine) driveReset(c *ops.Call, a driveChoice) (ops.Done, error) {
-	return ops.Done{}, m.ControlDrive(c, cmp.Or(string(a.Drive), "8"), machines.DriveControls{Reset: true})
+	return ops.Done{}, m.ControlDrive(c, cmp.Or(string(a.Drive), "8"), machines.DriveChange{Reset: true})
 }
 
 type processStatus struct {

@@ -3,6 +3,8 @@ package tools
 import (
 	"fmt"
 	"maps"
+	"runtime"
+	"runtime/metrics"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -30,7 +32,28 @@ func NewCommons(config Config) *Commons {
 	}
 }
 
+// roomInMemory refuses more once the heap holds two thirds of the process's memory limit, if it
+// has one. The rest is for calls, and for what machines take as they run.
+func roomInMemory() error {
+	samples := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/gc/gomemlimit:bytes"}}
+	full := func() bool {
+		metrics.Read(samples)
+		return samples[0].Value.Uint64() > samples[1].Value.Uint64()/3*2
+	}
+	if !full() {
+		return nil
+	}
+	if runtime.GC(); !full() { // it was garbage
+		return nil
+	}
+	return fmt.Errorf(`machines and states fill %d MiB, and memory is limited to %d MiB: call destroy_machine, or states with op "delete", or start the server with more memory or a higher GOMEMLIMIT`,
+		samples[0].Value.Uint64()>>20, samples[1].Value.Uint64()>>20)
+}
+
 func (c *Commons) join(m *pooled) error {
+	if err := roomInMemory(); err != nil {
+		return err
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if len(c.machines) >= c.maxMachines {
@@ -59,6 +82,9 @@ func (c *Commons) all() []*pooled {
 
 // reserveState makes room for a state, until it is given to freeStates.
 func (c *Commons) reserveState() error {
+	if err := roomInMemory(); err != nil {
+		return err
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.states >= c.maxStates {

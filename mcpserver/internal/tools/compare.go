@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/vblank-emu/vblank/internal/compare"
 	"github.com/vblank-emu/vblank/machines/session"
 )
 
@@ -18,12 +19,12 @@ type compareArgs struct {
 }
 
 type compared struct {
-	session.Verdict
+	compare.Verdict
 	Warnings []string `json:"warnings,omitempty"`
 }
 
 func compareBackends(c *call, a compareArgs) (result compared, err error) {
-	trial := session.Trial{Expect: a.Expect}
+	trial := compare.Trial{Expect: a.Expect}
 	switch {
 	case (a.Source == "") == (a.Path == ""):
 		err = errors.New("give the program once: as source (BASIC or assembly) or as a path")
@@ -43,7 +44,7 @@ func compareBackends(c *call, a compareArgs) (result compared, err error) {
 	}
 	backends, err := c.backends(a)
 	if err == nil {
-		result.Verdict, err = session.Compare(c.ctx, trial, backends...)
+		result.Verdict, err = compare.Run(c.ctx, trial, backends...)
 	}
 	if err == nil && result.Picture != nil {
 		err = c.addImage(result.Picture)
@@ -52,13 +53,13 @@ func compareBackends(c *call, a compareArgs) (result compared, err error) {
 	return result, err
 }
 
-func (c *call) backends(a compareArgs) (backends []session.Backend, err error) {
+func (c *call) backends(a compareArgs) (backends []compare.Backend, err error) {
 	for _, model := range a.Models {
-		b, err := session.NewBackend(model)
+		b, err := compare.NewBackend(model)
 		if err != nil {
 			return nil, err
 		}
-		backends = append(backends, session.Backend{Name: b.Name, Do: func(ctx context.Context, f func(*session.Session) error) error {
+		backends = append(backends, compare.Backend{Name: b.Name, Do: func(ctx context.Context, f func(*session.Session) error) error {
 			if err := c.machines.throwaways.acquire(ctx); err != nil {
 				return err
 			}
@@ -72,7 +73,7 @@ func (c *call) backends(a compareArgs) (backends []session.Backend, err error) {
 	for _, id := range a.SessionIDs {
 		quiet := *c // runs at the same time have no one measure of progress
 		quiet.caller.Progress = nil
-		backends = append(backends, session.Backend{Name: id, Do: func(_ context.Context, f func(*session.Session) error) error {
+		backends = append(backends, compare.Backend{Name: id, Do: func(_ context.Context, f func(*session.Session) error) error {
 			return quiet.use(id, f)
 		}})
 	}

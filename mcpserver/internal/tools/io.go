@@ -150,7 +150,7 @@ type picture struct {
 }
 
 func screenshot(c *call, s *session.Session, _ onArgs) (picture, error) {
-	frame, id, err := s.Look(c.ctx)
+	frame, id, err := s.ScreenshotWithID(c.ctx)
 	if err != nil {
 		return picture{}, err
 	}

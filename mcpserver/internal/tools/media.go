@@ -76,9 +76,9 @@ func operateOnMedia(c *call, s *session.Session, a mediaArgs) (result mediaState
 		result.Path, result.Bytes, err = c.export(s, a)
 		result.Warnings = unfinishedWrites(s, string(a.Drive))
 	case "on", "off":
-		err = s.ControlDrive(c.ctx, string(a.Drive), machines.DriveControls{Power: new(a.Op == "on")})
+		err = s.ControlDrive(c.ctx, string(a.Drive), machines.DriveChange{Power: new(a.Op == "on")})
 	case "reset", "type":
-		err = s.ControlDrive(c.ctx, string(a.Drive), machines.DriveControls{Type: string(a.Type), Reset: a.Op == "reset"})
+		err = s.ControlDrive(c.ctx, string(a.Drive), machines.DriveChange{Type: string(a.Type), Reset: a.Op == "reset"})
 	case "boot":
 		result.bootOutcome, err = c.bootDisk(s, true)
 	}

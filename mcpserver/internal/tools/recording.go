@@ -79,7 +79,7 @@ func replayInput(c *call, s *session.Session, a recordingArgs) (recorded, error)
 	return recorded{Stop: &replayed.Stop, Matches: &replayed.Matches, StateHash: replayed.StateHash}, err
 }
 
-func (c *call) readRecording(path string) (*session.Recording, error) {
+func (c *call) readRecording(path string) (*session.InputRecording, error) {
 	f, err := c.open(path)
 	if err != nil {
 		return nil, err
@@ -92,7 +92,7 @@ func (c *call) readRecording(path string) (*session.Recording, error) {
 	if int64(len(data)) > c.config.MaxFile {
 		return nil, fmt.Errorf("%s is over the limit of %d bytes for a file: name a recording, or start the server with a higher --max-file", path, c.config.MaxFile)
 	}
-	recording, err := session.ReadRecording(data)
+	recording, err := session.ReadInputRecording(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

@@ -196,7 +196,7 @@ func compareMemory(c *call, s *session.Session, a memoryArgs, r session.Region) 
 	if err != nil {
 		return nil, err
 	}
-	changes, err := s.Compare(c.ctx, r, space, to)
+	changes, err := s.CompareMemory(c.ctx, r, space, to)
 	if err != nil {
 		return nil, err
 	}

@@ -22,7 +22,7 @@ import (
 	"github.com/vblank-emu/vblank/internal/confine"
 	"github.com/vblank-emu/vblank/internal/desk"
 	"github.com/vblank-emu/vblank/internal/reference"
-	"github.com/vblank-emu/vblank/machines/session"
+	"github.com/vblank-emu/vblank/machines"
 	"github.com/vblank-emu/vblank/mcpserver/internal/knowledge"
 	"github.com/vblank-emu/vblank/video"
 )
@@ -233,14 +233,14 @@ func compact(v any) (json.RawMessage, error) {
 type failure struct {
 	Error string `json:"error"`
 	// Errors are the mistakes in source or a listing.
-	Errors session.SourceErrors `json:"errors,omitempty"`
+	Errors machines.SourceErrors `json:"errors,omitempty"`
 	// Results are those of a batch's calls before the one that failed.
 	Results []json.RawMessage `json:"results,omitzero"`
 }
 
 func explain(err error) failure {
 	f := failure{Error: err.Error()}
-	f.Errors, _ = errors.AsType[session.SourceErrors](err)
+	f.Errors, _ = errors.AsType[machines.SourceErrors](err)
 	if more := len(f.Errors) - 1; more > 0 {
 		first, _, _ := strings.Cut(f.Error, "\n")
 		f.Error = fmt.Sprintf("%s (and %d more)", first, more)

@@ -26,7 +26,7 @@ type shelved struct {
 	StateID string `json:"state_id,omitempty"`
 	Name    string `json:"name,omitempty"`
 	Path    string `json:"path,omitempty"`
-	session.About
+	session.StateInfo
 
 	state *session.State
 }
@@ -138,7 +138,7 @@ func (c *call) findState(a stateArgs) (shelved, error) {
 	if err != nil {
 		return shelved{}, fmt.Errorf("%s: %w", a.Path, err)
 	}
-	return shelved{Path: path, About: state.About, state: state}, nil
+	return shelved{Path: path, StateInfo: state.StateInfo, state: state}, nil
 }
 
 type saveStateArgs struct {
@@ -158,7 +158,7 @@ func saveState(c *call, s *session.Session, a saveStateArgs) (shelved, error) {
 		return shelved{}, err
 	}
 	return c.states.add(func() (entry shelved, err error) {
-		entry = shelved{Name: a.Name, About: state.About, state: state}
+		entry = shelved{Name: a.Name, StateInfo: state.StateInfo, state: state}
 		if a.Path == "" {
 			return entry, nil
 		}

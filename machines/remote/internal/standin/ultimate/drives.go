@@ -78,7 +78,7 @@ func (d *Device) drive(r request) reply {
 	case "on", "off":
 		drive.on = r.command == "on"
 	}
-	d.c64.ControlDrive(background, unit, machines.DriveControls{Power: &drive.on, Reset: oneOf(r.command, "on reset")})
+	d.c64.ControlDrive(background, unit, machines.DriveChange{Power: &drive.on, Reset: oneOf(r.command, "on reset")})
 	return reply{}
 }
 

@@ -50,9 +50,9 @@ func TestCartridgesDoAsTheySay(t *testing.T) {
 			run(10)
 
 			before := peek(c.frames, 16)
-			check(s.StartRecording(ctx, 0))
+			check(s.StartSoundRecording(ctx, 0))
 			red, blue := run(30)
-			clip, err := s.StopRecording(ctx)
+			clip, err := s.StopSoundRecording(ctx)
 			check(err)
 			if counted := peek(c.frames, 16) - before; counted != 30 || blue < 0x8000 || red > blue {
 				t.Errorf("it counts %d frames of 30, with red %#x and blue %#x", counted, red, blue)

@@ -1,4 +1,4 @@
-package session
+package compare
 
 import (
 	"cmp"
@@ -9,7 +9,7 @@ import (
 	"image/draw"
 	"strings"
 
-	"github.com/vblank-emu/vblank/machines/internal/c64os"
+	"github.com/vblank-emu/vblank/machines/session"
 )
 
 // A ScreenDifference is how one back end differs from another. Pairs have the other's value first.
@@ -50,7 +50,13 @@ func (d ScreenDifference) none() bool {
 	return d.Stops == nil && d.Rows == nil && d.Border == nil && d.Background == nil && d.Pixels == nil
 }
 
-const c64Cells = c64os.Rows * c64os.Columns
+const (
+	screenRows, screenColumns = 25, 40
+	c64Cells                  = screenRows * screenColumns
+
+	displayOn, bitmap                  = 0x10, 0x20       // in $D011
+	cursorOff, cursorColumn, cursorRow = 0xCC, 0xD3, 0xD6 // the editor's variables
+)
 
 // A c64Screen is what a C64 shows.
 type c64Screen struct {
@@ -62,7 +68,7 @@ type c64Screen struct {
 	picture            *image.Paletted // or nil
 }
 
-func (s *Session) readC64Screen(ctx context.Context) (*c64Screen, error) {
+func readC64Screen(ctx context.Context, s *session.Session) (*c64Screen, error) {
 	text, err := s.ScreenText(ctx)
 	read := func(space string, address uint32, n int) []byte {
 		data := make([]byte, n)
@@ -76,21 +82,21 @@ func (s *Session) readC64Screen(ctx context.Context) (*c64Screen, error) {
 	vic, edges := read("io", 0xD011, 8), read("io", 0xD020, 2) // and not the collisions between, which a read may clear
 	screen := &c64Screen{
 		codes: read("vic", uint32(vic[7]&0xF0)<<6, c64Cells), colours: read("io", 0xD800, c64Cells),
-		text: append(strings.Split(text, "\n"), make([]string, c64os.Rows)...), showsText: c64os.ShowsText(vic[0]),
+		text: append(strings.Split(text, "\n"), make([]string, screenRows)...), showsText: vic[0]&(displayOn|bitmap) == displayOn,
 		border: int(edges[0] & 0xF), background: int(edges[1] & 0xF), cursor: -1,
 	}
-	if page := read("", 0, c64os.CursorRow+1); screen.showsText && page[c64os.CursorOff] == 0 && page[c64os.CursorRow] < c64os.Rows {
-		screen.cursor = int(page[c64os.CursorRow])*c64os.Columns + int(page[c64os.CursorColumn])%c64os.Columns
+	if page := read("", 0, cursorRow+1); screen.showsText && page[cursorOff] == 0 && page[cursorRow] < screenRows {
+		screen.cursor = int(page[cursorRow])*screenColumns + int(page[cursorColumn])%screenColumns
 	}
 	return screen, err
 }
 
 func (a *c64Screen) differences(b *c64Screen) (d ScreenDifference) {
 	const reverse = 0x80
-	for row := range c64os.Rows {
+	for row := range screenRows {
 		var codes, colours []int
-		for column := range c64os.Columns {
-			i := row*c64os.Columns + column
+		for column := range screenColumns {
+			i := row*screenColumns + column
 			mine, theirs, cursor := a.codes[i], b.codes[i], i == a.cursor || i == b.cursor
 			if cursor {
 				mine, theirs = mine&^reverse, theirs&^reverse
@@ -143,9 +149,9 @@ func (a *c64Screen) cursorBox() image.Rectangle {
 		return image.Rectangle{}
 	}
 	size := a.picture.Rect.Size()
-	corner := size.Sub(image.Pt(c64os.Columns, c64os.Rows).Mul(cell)).Div(2)
+	corner := size.Sub(image.Pt(screenColumns, screenRows).Mul(cell)).Div(2)
 	corner.Y = cmp.Or(topBorders[size.Y], corner.Y)
-	corner = corner.Add(image.Pt(a.cursor%c64os.Columns, a.cursor/c64os.Columns).Mul(cell))
+	corner = corner.Add(image.Pt(a.cursor%screenColumns, a.cursor/screenColumns).Mul(cell))
 	return image.Rectangle{corner, corner.Add(image.Pt(cell, cell))}
 }
 

@@ -1,4 +1,5 @@
-package session
+// Package compare runs one program on several C64s, ours or others, and says where their screens differ.
+package compare
 
 import (
 	"cmp"
@@ -12,13 +13,16 @@ import (
 
 	"github.com/vblank-emu/vblank/machines"
 	"github.com/vblank-emu/vblank/machines/catalog"
+	"github.com/vblank-emu/vblank/machines/session"
 )
+
+const c64Encoding = "petscii"
 
 // A Backend is one of the C64s of a comparison.
 type Backend struct {
 	Name string
-	// Do gives f sole use of the machine, as [Runner.Do] does.
-	Do func(ctx context.Context, f func(*Session) error) error
+	// Do gives f sole use of the machine, as [session.Runner.Do] does.
+	Do func(ctx context.Context, f func(*session.Session) error) error
 }
 
 // NewBackend returns a back end that is made for a comparison and closed after it. The
@@ -33,7 +37,7 @@ func NewBackend(description string) (Backend, error) {
 	if err != nil {
 		return Backend{}, err
 	}
-	if model.Encoding != petscii {
+	if model.Encoding != c64Encoding {
 		return Backend{}, errNotC64(model.Name)
 	}
 	options := catalog.Options{}
@@ -44,8 +48,8 @@ func NewBackend(description string) (Backend, error) {
 		}
 		options[name] = value
 	}
-	return Backend{strings.Join(words, " "), func(ctx context.Context, f func(*Session) error) (err error) {
-		s, err := New(ctx, words[0], catalog.AutoFirmware(words[0], options))
+	return Backend{strings.Join(words, " "), func(ctx context.Context, f func(*session.Session) error) (err error) {
+		s, err := session.New(ctx, words[0], catalog.AutoFirmware(words[0], options))
 		if err != nil {
 			return err
 		}
@@ -60,9 +64,9 @@ func errNotC64(model string) error {
 
 // A Trial is what the back ends of a comparison are to do.
 type Trial struct {
-	Program Program
+	Program session.Program
 	// Frames is how long it runs. If zero, it runs until it ends or waits, for at most Timeout
-	// seconds, which is as in [Until].
+	// seconds, which is as in [session.Until].
 	Frames  int64
 	Timeout float64
 	// Expect is text, in either case, that each must print or end up showing.
@@ -95,10 +99,10 @@ type Outcome struct {
 	screen *c64Screen
 }
 
-// Compare runs a program on two or more C64s at the same time, each from a cleared screen.
+// Run runs a program on two or more C64s at the same time, each from a cleared screen.
 // A back end that fails is told of in its [Outcome]. The blinking cursor, the colour of
 // empty cells and the palettes are ignored.
-func Compare(ctx context.Context, t Trial, backends ...Backend) (c Verdict, err error) {
+func Run(ctx context.Context, t Trial, backends ...Backend) (c Verdict, err error) {
 	if t.Program, err = t.check(ctx, backends); err != nil {
 		return c, err
 	}
@@ -113,7 +117,7 @@ func Compare(ctx context.Context, t Trial, backends ...Backend) (c Verdict, err 
 					o.Failure = fmt.Sprint("panic: ", p)
 				}
 			}()
-			if err := b.Do(ctx, func(s *Session) error { return t.try(ctx, s, o) }); err != nil {
+			if err := b.Do(ctx, func(s *session.Session) error { return t.try(ctx, s, o) }); err != nil {
 				o.Failure = err.Error()
 			}
 		})
@@ -126,24 +130,27 @@ func Compare(ctx context.Context, t Trial, backends ...Backend) (c Verdict, err 
 }
 
 // check refuses what no back end could run, before any is touched, and reads the program.
-func (t Trial) check(ctx context.Context, backends []Backend) (Program, error) {
+func (t Trial) check(ctx context.Context, backends []Backend) (session.Program, error) {
 	const most = 8
 	if len(backends) < 2 || len(backends) > most {
-		return Program{}, fmt.Errorf("a comparison takes from 2 to %d machines, not %d", most, len(backends))
+		return session.Program{}, fmt.Errorf("a comparison takes from 2 to %d machines, not %d", most, len(backends))
 	}
 	for i, b := range backends {
 		if slices.ContainsFunc(backends[:i], func(other Backend) bool { return strings.EqualFold(other.Name, b.Name) }) {
-			return Program{}, fmt.Errorf("%.60q is named twice: name each machine once", b.Name)
+			return session.Program{}, fmt.Errorf("%.60q is named twice: name each machine once", b.Name)
 		}
 	}
 	if t.Frames != 0 && t.Timeout != 0 {
-		return Program{}, errors.New("frames and a timeout each say how long to run: give only one")
+		return session.Program{}, errors.New("frames and a timeout each say how long to run: give only one")
+	}
+	if t.Frames < 0 || !(t.Timeout >= 0) {
+		return session.Program{}, errors.New("frames and the timeout must be more than zero")
 	}
 	p, err := t.Program.Read()
 	if err != nil {
 		return p, err
 	}
-	s, err := New(ctx, catalog.Default, nil)
+	s, err := session.New(ctx, catalog.Default, nil)
 	if err != nil {
 		return p, err
 	}
@@ -154,15 +161,16 @@ func (t Trial) check(ctx context.Context, backends []Backend) (Program, error) {
 	return p, nil
 }
 
-func (t Trial) try(ctx context.Context, s *Session, o *Outcome) error {
-	if s.info.Encoding != petscii {
-		return errNotC64(s.info.Model)
+func (t Trial) try(ctx context.Context, s *session.Session, o *Outcome) error {
+	if s.Info().Encoding != c64Encoding {
+		return errNotC64(s.Info().Model)
 	}
-	until := Until{Frames: t.Frames, Timeout: t.Timeout}
-	if _, err := s.plan(ctx, until); err != nil {
-		return err
+	until := session.Until{Frames: t.Frames, Timeout: t.Timeout}
+	// The run would refuse these too, but only after the machine's program was lost.
+	if seconds := t.Timeout + float64(t.Frames)/s.Info().FrameRate; s.MaxSeconds > 0 && seconds > s.MaxSeconds {
+		return fmt.Errorf("a run may be at most %v emulated seconds: give fewer frames, or a shorter timeout", s.MaxSeconds)
 	}
-	if err := s.clearScreen(ctx); err != nil {
+	if err := clearScreen(ctx, s); err != nil {
 		return err
 	}
 	loaded, err := s.Start(ctx, t.Program)
@@ -174,13 +182,13 @@ func (t Trial) try(ctx context.Context, s *Session, o *Outcome) error {
 		return err
 	}
 	o.Firmware, o.Reason, o.Error, o.Warnings = stop.Firmware, stop.Reason, stop.Error, append(loaded.Warnings, stop.Warnings...)
-	if s.isAdapter() && (stop.Reason == machines.Prompt || stop.Reason == machines.Input) {
+	if _, adapter := s.Machine().(machines.Adapter); adapter && (stop.Reason == machines.Prompt || stop.Reason == machines.Input) {
 		// Its last whole picture may be from before the end.
-		if _, err := s.Run(ctx, Until{Frames: 2}); err != nil {
+		if _, err := s.Run(ctx, session.Until{Frames: 2}); err != nil {
 			return err
 		}
 	}
-	screen, err := s.readC64Screen(ctx)
+	screen, err := readC64Screen(ctx, s)
 	if err != nil {
 		return err
 	}
@@ -197,9 +205,9 @@ func (t Trial) try(ctx context.Context, s *Session, o *Outcome) error {
 
 // clearScreen takes away the banner, which differs between firmwares, and what earlier
 // programs left.
-func (s *Session) clearScreen(ctx context.Context) error {
+func clearScreen(ctx context.Context, s *session.Session) error {
 	const patience = 25 // frames
-	stop, err := s.Run(ctx, Until{Prompt: true, Frames: patience})
+	stop, err := s.Run(ctx, session.Until{Prompt: true, Frames: patience})
 	if err == nil && stop.Reason != machines.Prompt {
 		err = s.Reset(ctx)
 	}
@@ -207,7 +215,7 @@ func (s *Session) clearScreen(ctx context.Context) error {
 		err = s.Queue(ctx, "{clr}")
 	}
 	if err == nil {
-		_, err = s.Run(ctx, Until{Prompt: true, Frames: patience})
+		_, err = s.Run(ctx, session.Until{Prompt: true, Frames: patience})
 	}
 	return err
 }
