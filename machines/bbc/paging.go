@@ -169,7 +169,7 @@ func (b *board) mapPages(first, end int) {
 		if b.probe.WatchesReads(uint8(page)) {
 			read = nil
 		}
-		if b.probe.WatchesWrites(uint8(page)) || !b.isRAM(k) || b.mayShow(page) {
+		if b.probe.WatchesWrites(uint8(page)) || !b.isRAM(k) || b.fetching.Has(page) {
 			write = nil
 		}
 		b.banks[page], b.readable[page], b.cpu.ReadPages[page], b.cpu.WritePages[page] = k, memory, read, write
@@ -238,7 +238,7 @@ func (b *board) store(k bank, a uint16, v byte, cycle int64) {
 		b.accessCycle = cycle
 		b.writeIO(a, v, cycle)
 	case b.isRAM(k):
-		if b.mayShow(int(a>>8)) || b.reference {
+		if b.fetching.Has(int(a>>8)) || b.reference {
 			b.display.Sync(cycle)
 		}
 		b.pageOf(k, int(a>>8))[byte(a)] = v

@@ -146,6 +146,7 @@ func (s *systemVIA) write(b *board, a uint16, v byte) {
 		b.syncVideo(b.accessCycle)
 		b.display.SetScreenSize(s.latch >> 4 & 3)
 		b.watchScreen()
+		b.ask(videoDevice)
 	}
 	// Programs that play samples leave the sound chip selected.
 	if s.latch&soundOff == 0 && (changed&soundOff != 0 || out.A != was.A) {

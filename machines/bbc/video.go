@@ -1,6 +1,8 @@
 package bbc
 
 import (
+	"math/bits"
+
 	"github.com/vblank-emu/vblank/internal/state"
 	"github.com/vblank-emu/vblank/machines/bbc/internal/display"
 )
@@ -57,8 +59,8 @@ func (videoPort) write(b *board, a uint16, v byte) {
 		b.display.WriteULA(byte(a&3), v)
 	} else {
 		b.display.WriteCRTC(byte(a&1), v)
-		b.watchScreen()
 	}
+	b.watchScreen()
 	b.passVSync()
 }
 
@@ -87,39 +89,31 @@ func (b *board) passVSync() {
 	}
 }
 
-// While a picture is being drawn, a write to RAM that it may show goes through the bus,
+// While a picture is being drawn, a write to the row under the beam goes through the bus,
 // so that the picture can catch up first.
 type drawing struct {
 	drawn      bool
-	lowestPage int   // that it may show
+	fetching   display.Pages
 	watchAgain int64 // when that must be worked out anew
-}
-
-func (d *drawing) mayShow(page int) bool {
-	return d.drawn && page >= d.lowestPage && page < sidewaysPage
 }
 
 func (b *board) setDrawing(on bool) {
 	if b.display.SetDrawing(on); on != b.drawn {
 		b.drawn = on
 		b.watchScreen()
-		b.mapPages(0, sidewaysPage)
 		b.changed(videoDevice)
 	}
 }
 
-// watchScreen spares the pages below the screen, where most writes go, while it can.
 func (b *board) watchScreen() {
-	const ahead = 512
-	if b.watchAgain = never; !b.drawn {
-		return
+	was := b.fetching
+	if b.fetching, b.watchAgain = (display.Pages{}), never; b.drawn {
+		b.fetching, b.watchAgain = b.display.Fetching()
 	}
-	lowest := display.Lowest >> 8
-	if b.display.MayFetchLow(ahead) {
-		lowest = 0
-	}
-	if b.watchAgain = b.display.Cycle() + ahead; lowest != b.lowestPage {
-		b.lowestPage = lowest
-		b.mapPages(0, display.Lowest>>8)
+	for i := range was {
+		for changed := was[i] ^ b.fetching[i]; changed != 0; changed &= changed - 1 {
+			page := 64*i + bits.TrailingZeros64(changed)
+			b.mapPages(page, page+1)
+		}
 	}
 }

@@ -9,7 +9,8 @@
 // Motorola and UMC parts differ in such corners, and are not.
 //
 // Time is counted in character clocks. [Chip.Step] runs one, [Chip.Span] runs as
-// many as have the same outputs, and [Chip.Skip] runs whole lines by arithmetic.
+// many as have the same outputs, [Chip.Line] runs an ordinary line, and [Chip.Skip]
+// runs whole rows by arithmetic.
 package crtc
 
 import "github.com/vblank-emu/vblank/internal/state"
@@ -132,12 +133,6 @@ func (c *Chip) Register(n int) byte {
 		return 0
 	}
 	return c.regs[n]
-}
-
-// Addresses returns those from which the address output may go on: its own, the one at
-// which the next line starts, and the frame's. It gains at most one a character.
-func (c *Chip) Addresses() [3]uint16 {
-	return [...]uint16{c.address, c.rowAddress, uint16(c.regs[regStartHigh])<<8 | uint16(c.regs[regStartLow])}
 }
 
 // StrobePen latches the address into R16 and R17.

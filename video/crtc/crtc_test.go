@@ -171,6 +171,39 @@ func TestSpanAndSkipEqualStep(t *testing.T) {
 	}
 }
 
+// randomChip returns one that is somewhere in a frame of mostly ordinary lines.
+func randomChip(random *rand.Rand) *Chip {
+	c := small(regTotal, 15+random.IntN(80), regMode, random.IntN(256), regLastRaster, random.IntN(32), regRows, random.IntN(12),
+		regAdjust, random.IntN(4), regRowsDisplayed, random.IntN(12), regVSync, random.IntN(12), regCursorStart, 0, regCursorHigh, 1)
+	for range 3 {
+		c.Skip(random.IntN(3000))
+		c.set(random.IntN(16), byte(random.IntN([]int{4, 16, 256}[random.IntN(3)])))
+	}
+	return c
+}
+
+func TestLongSkipsAndPredictionsEqualStep(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for round := range 1000 {
+		stepped := randomChip(random)
+		skipped, vsync, safe := *stepped, stepped.VSync(), stepped.UntilVSync()
+		from, width, characters := stepped.Reach()
+		ran := skipped.Skip(random.IntN(10000))
+		for n := 1; n <= ran; n++ {
+			a := stepped.Step().Address
+			if n <= characters && !slices.ContainsFunc(from[:], func(f uint16) bool { return int((a-f)&addressMask) < width }) {
+				t.Fatalf("round %d: character %d is at %d, not within %d of %v", round, n, a, width, from)
+			}
+			if stepped.VSync() != vsync && (n < safe || n < ran) {
+				t.Fatalf("round %d: VSync after %d of %d, due after %d", round, n, ran, safe)
+			}
+		}
+		if skipped != *stepped {
+			t.Fatalf("round %d:\nstepped %+v\nskipped %+v", round, *stepped, skipped)
+		}
+	}
+}
+
 func TestState(t *testing.T) {
 	c := small()
 	c.run(100)

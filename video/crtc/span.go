@@ -42,14 +42,29 @@ func (c *Chip) Span(limit int) (Pins, int) {
 	return pins, 1 + n
 }
 
+// Line runs a whole line, if one starts here that is ordinary: it has no cursor, leaves
+// VSync alone, and has nothing under way at either end. Its outputs follow from the
+// registers and from those returned: the first character's, before the display's skew.
+func (c *Chip) Line() (first Pins, ok bool) {
+	if c.column != 0 || c.displays&3 != 0 || c.cursors != 0 || c.pastRight || !c.plainLine() {
+		return first, false
+	}
+	if (c.pair(regCursorHigh)-c.address)&addressMask < uint16(c.regs[regDisplayed]) && c.cursorLine() {
+		return first, false
+	}
+	c.compareBottom()
+	first = Pins{Address: c.address, Raster: c.raster(), Display: !c.pastBottom}
+	c.skipLine()
+	return first, true
+}
+
 // Skip runs limit characters, or stops early after one that changes VSync, and
 // returns how many it ran.
 func (c *Chip) Skip(limit int) int {
 	vsync, length, left := c.VSync(), int(c.regs[regTotal])+1, limit
 	for left > 0 && c.VSync() == vsync {
 		if c.column == 0 && left >= length && c.plainLine() {
-			c.skipLine()
-			left -= length
+			left -= length * c.skipLines(left/length)
 		} else {
 			_, n := c.Span(left)
 			left -= n
@@ -67,6 +82,24 @@ func (c *Chip) plainLine() bool {
 		!c.hsync && !c.checkAdjust && c.vsyncPin == c.vsync && c.vsyncMet == (c.row == r[regVSync])
 }
 
+// skipLines runs from one to limit plain lines, and returns how many. Rows that meet no
+// register only move the address on.
+func (c *Chip) skipLines(limit int) int {
+	r, lines := &c.regs, c.shortestRow()
+	uneven := c.splitsRows() && r[regLastRaster]&1 != 0
+	if c.line == 0 && limit >= lines && c.ending == inRows && !c.vsync && c.address == c.rowAddress && !uneven {
+		rows := min((r[regRows]-c.row)&rowMask, (r[regRowsDisplayed]-c.row)&rowMask, (r[regVSync]-c.row)&rowMask)
+		if n := min(int(rows), limit/lines); n > 0 {
+			c.row = (c.row + byte(n)) & rowMask
+			c.address = (c.address + uint16(n)*uint16(r[regDisplayed])) & addressMask
+			c.rowAddress, c.displays, c.cursors, c.pastRight, c.pastTop = c.address, 0, 0, false, true
+			return n * lines
+		}
+	}
+	c.skipLine()
+	return 1
+}
+
 func (c *Chip) skipLine() {
 	c.endDisplay((c.address + uint16(c.regs[regDisplayed])) & addressMask)
 	c.compareBottom()
@@ -75,39 +108,4 @@ func (c *Chip) skipLine() {
 	c.compareAdjust()
 	c.displays, c.cursors = 0, 0
 	c.endLine()
-}
-
-// UntilVSync returns a number of characters, at least one, before the last of
-// which VSync will not change unless a register is written. It may be too few.
-func (c *Chip) UntilVSync() int {
-	r := &c.regs
-	switch rest := int(r[regTotal]-c.column) + 1; {
-	case c.vsyncMet != (c.row == r[regVSync]), c.vsyncPin != c.vsync && !c.delaysVSync:
-		return 1
-	case c.vsyncPin != c.vsync:
-		return min(rest, int(c.midLine()-c.column)) + 1
-	default:
-		return rest + c.safeLines()*(int(r[regTotal])+1) + 1
-	}
-}
-
-// safeLines returns how many whole lines must follow this one before the vertical
-// sync starts or ends.
-func (c *Chip) safeLines() int {
-	r := &c.regs
-	if c.vsync {
-		return int((r[regWidths]>>4 - c.vsyncCount - 1) & 15)
-	}
-	if c.ending != inRows {
-		return 0
-	}
-	last, mask := r[regLastRaster], byte(rasterMask)
-	if c.splitsRows() {
-		// Rows of an odd number of rasters may be a line longer than this.
-		if last, mask = last/2, mask/2; c.rowEnds() {
-			return 0
-		}
-	}
-	rows := min((r[regVSync]-c.row-1)&rowMask, (r[regRows]-c.row)&rowMask)
-	return int((last-c.line)&mask) + int(rows)*(int(last)+1)
 }

@@ -78,11 +78,22 @@ func (c *Chip) Character(code byte) Cell {
 	if code &= 0x7F; code < ' ' {
 		return c.control(code)
 	}
-	if c.isMosaic(code) {
-		c.held = mosaic(code, c.separated)
-		return c.cell(c.held)
+	return c.cell(c.shape(code))
+}
+
+// Characters is Character for each of the codes. cells must have room for as many.
+func (c *Chip) Characters(cells []Cell, codes []byte) {
+	cells = cells[:len(codes)]
+	for i := 0; i < len(codes); i++ {
+		table, fore, back := c.table(), c.notFore^white, c.back
+		for ; codes[i]&0x7F >= ' '; i++ {
+			dots := table[c.shape(codes[i]&0x7F)]
+			if cells[i] = (Cell{dots[0], dots[1], fore, back}); i+1 == len(codes) {
+				return
+			}
+		}
+		cells[i] = c.control(codes[i] & 0x7F)
 	}
-	return c.cell(shape(code))
 }
 
 // Text is like Character, but returns what the cell reads as, in the English
@@ -99,21 +110,31 @@ func (c *Chip) Text(code byte) rune {
 // Capitals show even among mosaics.
 func (c *Chip) isMosaic(code byte) bool { return c.mosaics && code&0x20 != 0 }
 
-func (c *Chip) cell(s shape) Cell {
-	cell := Cell{Fore: c.notFore ^ white, Back: c.back}
-	switch {
-	case c.conceal || c.flashing && c.flashOff:
-	case c.double:
-		half := c.line
-		if c.lowerRow {
-			half += rowLines
-		}
-		cell.Upper = shapes[s][half/2][half&1]
-		cell.Lower = cell.Upper
-	case !c.lowerRow:
-		cell.Upper, cell.Lower = shapes[s][c.line][0], shapes[s][c.line][1]
+// shape takes a code that is not a control code.
+func (c *Chip) shape(code byte) shape {
+	if !c.isMosaic(code) {
+		return shape(code)
 	}
-	return cell
+	c.held = mosaic(code, c.separated)
+	return c.held
+}
+
+func (c *Chip) cell(s shape) Cell {
+	dots := c.table()[s]
+	return Cell{dots[0], dots[1], c.notFore ^ white, c.back}
+}
+
+// table returns the dots that shapes have at this place in the line.
+func (c *Chip) table() *dotTable {
+	switch {
+	case c.conceal || c.flashing && c.flashOff || c.lowerRow && !c.double:
+		return &noShapes
+	case c.lowerRow:
+		return &tallShapes[rowLines+c.line]
+	case c.double:
+		return &tallShapes[c.line]
+	}
+	return &shapes[c.line]
 }
 
 // control obeys a code, whose own cell shows the held mosaic or nothing.

@@ -66,7 +66,7 @@ func TestDoubleHeightRowsPairUp(t *testing.T) {
 		normal := c.Character('g')
 		c.Character(doubleHeight)
 		half := line % (2 * rowLines)
-		if got, want := c.Character('g'), shapes['g'][half/2][half%2]; got.Upper != want || got.Lower != want {
+		if got, want := c.Character('g'), shapes[half/2]['g'][half%2]; got.Upper != want || got.Lower != want {
 			t.Errorf("line %d: %+v, want dots %#x", line, got, want)
 		}
 		if half >= rowLines && normal.Upper != 0 {
@@ -92,10 +92,14 @@ func TestRounding(t *testing.T) {
 func TestEveryLetterIsDistinct(t *testing.T) {
 	seen := map[[rowLines][2]uint16]rune{}
 	for i, r := range repertoire {
-		if other, ok := seen[shapes[' '+i]]; ok {
+		var dots [rowLines][2]uint16
+		for y := range dots {
+			dots[y] = shapes[y][' '+i]
+		}
+		if other, ok := seen[dots]; ok {
 			t.Errorf("%c looks like %c", r, other)
 		}
-		seen[shapes[' '+i]] = r
+		seen[dots] = r
 	}
 	if len(seen) != 96 {
 		t.Errorf("%d letters", len(seen))

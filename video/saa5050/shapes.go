@@ -25,10 +25,26 @@ var repertoire = []rune(` !"£$%&'()*+,-./0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTU
 //go:embed glyphs.txt
 var glyphs string
 
-// shapes has each line of each shape, upper and lower as in a Cell.
-var shapes = makeShapes()
+// A dotTable has one line of every shape, upper and lower as in a Cell.
+type dotTable [256][2]uint16
 
-func makeShapes() (all [256][rowLines][2]uint16) {
+var (
+	shapes     = makeShapes()
+	tallShapes = stretch(&shapes)
+	noShapes   dotTable
+)
+
+// stretch gives each half of a line a whole one.
+func stretch(shapes *[rowLines]dotTable) (tall [2 * rowLines]dotTable) {
+	for y := range tall {
+		for s, dots := range &shapes[y/2] {
+			tall[y][s] = [2]uint16{dots[y&1], dots[y&1]}
+		}
+	}
+	return tall
+}
+
+func makeShapes() (all [rowLines]dotTable) {
 	const perBand, height = 16, rowLines - 1
 	art := strings.Fields(glyphs)
 	for i := range repertoire {
@@ -42,13 +58,13 @@ func makeShapes() (all [256][rowLines][2]uint16) {
 			}
 		}
 		for y := range rowLines {
-			all[' '+i][y] = [2]uint16{rounded(rows[y+1], rows[y]), rounded(rows[y+1], rows[y+2])}
+			all[y][' '+i] = [2]uint16{rounded(rows[y+1], rows[y]), rounded(rows[y+1], rows[y+2])}
 		}
 	}
 	for blocks := range 128 {
 		for y := range rowLines {
 			dots := mosaicLine(blocks, y)
-			all[0x80+blocks][y] = [2]uint16{dots, dots}
+			all[y][0x80+blocks] = [2]uint16{dots, dots}
 		}
 	}
 	return all

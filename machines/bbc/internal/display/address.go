@@ -19,19 +19,24 @@ func (s *State) translate(address uint16, raster byte) uint16 {
 	return a & 0x7FFF
 }
 
-// Lowest is where the largest of the system's screens begins.
-const Lowest = 0x3000
+// Pages is a set of pages of RAM.
+type Pages [2]uint64
 
-// MayFetchLow reports whether RAM below Lowest may be fetched in so many cycles, fewer
-// than 1,536, unless the 6845 or the screen's size is written to first.
-func (s *State) MayFetchLow(cycles uint16) bool {
-	for _, address := range s.crtc.Addresses() {
-		// Between the two, addresses jump down only to 0, and that cannot be left so soon.
-		if min(s.translate(address&0x3FFF, 0), s.translate((address+cycles)&0x3FFF, 0)) < Lowest {
-			return true
+// Has reports whether a page of the CPU's is in the set.
+func (p *Pages) Has(page int) bool { return page < 128 && p[page>>6&1]>>(page&63)&1 != 0 }
+
+// Fetching returns the pages that may be fetched from now through a cycle, unless the
+// 6845, its clock or the screen's size is changed first.
+func (s *State) Fetching() (pages Pages, through int64) {
+	const perPage = 256 / 8
+	from, width, characters := s.crtc.Reach()
+	for _, first := range from {
+		for a := first &^ (perPage - 1); a < first+uint16(width); a += perPage {
+			page := s.translate(a&0x3FFF, 0) >> 8
+			pages[page>>6&1] |= 1 << (page & 63)
 		}
 	}
-	return false
+	return pages, s.cycleOf(characters+1) - 1
 }
 
 // fetch reads the byte for a character that is clocked in a cycle. With teletext

@@ -34,12 +34,33 @@ func (r *row) visible() []byte { return r[canvasLeft : canvasLeft+pictureWidth] 
 
 const canvasLeft = longestHalfSync + pictureLeft
 
-// rows are the two that a scan line fills.
-type rows [2]row
+// rows are the two that a scan line fills. Mostly they are alike, and the lower is not kept.
+type rows struct {
+	upper, lower row
+	parted       bool
+}
+
+// part lets the lower row differ from here on.
+func (r *rows) part() {
+	if !r.parted {
+		r.parted = true
+		copy(r.lower.visible(), r.upper.visible())
+	}
+}
 
 func (r *rows) put(x int, upper, lower octet) {
-	upper.put(r[0][x : x+8])
-	lower.put(r[1][x : x+8])
+	if r.parted || upper != lower {
+		r.part()
+		lower.put(r.lower[x : x+8])
+	}
+	upper.put(r.upper[x : x+8])
+}
+
+func (r *rows) visible() (upper, lower []byte) {
+	if r.parted {
+		return r.upper.visible(), r.lower.visible()
+	}
+	return r.upper.visible(), r.upper.visible()
 }
 
 // A canvas is one frame's inks, and the colours that they had.
@@ -63,8 +84,8 @@ func (c *canvas) startLine(y int) *rows {
 		return &c.lines[pictureLines]
 	}
 	r := &c.lines[y]
-	clear(r[0].visible())
-	clear(r[1].visible())
+	clear(r.upper.visible())
+	r.parted = false
 	return r
 }
 
@@ -112,8 +133,10 @@ func (c *canvas) picture() image.Image {
 		return c.truePicture()
 	}
 	picture := c.colors.newPicture()
-	for y := range 2 * pictureLines {
-		copy(picture.Pix[y*picture.Stride:], c.lines[y/2][y&1].visible())
+	for y := range pictureLines {
+		upper, lower := c.lines[y].visible()
+		copy(picture.Pix[2*y*picture.Stride:], upper)
+		copy(picture.Pix[(2*y+1)*picture.Stride:], lower)
 	}
 	return picture
 }
@@ -123,7 +146,7 @@ func (c *canvas) truePicture() image.Image {
 	picture, colors, changes := image.NewRGBA(pictureBounds), c.colors, c.recolored
 	var palette [inks]color.RGBA // transparent until worked out
 	for y := range pictureLines {
-		upper, lower := c.lines[y][0].visible(), c.lines[y][1].visible()
+		upper, lower := c.lines[y].visible()
 		for x := range pictureWidth {
 			for len(changes) > 0 && (int(changes[0].y) < y || int(changes[0].y) == y && int(changes[0].x) <= x) {
 				colors[changes[0].index] = changes[0].rgb

@@ -77,6 +77,14 @@ func (d *Display) Reset(cycle int64) {
 	d.startPainting()
 }
 
+// slowness is log2 of the cycles in a character.
+func (s *State) slowness() int {
+	if s.ula.fast() {
+		return 0
+	}
+	return 1
+}
+
 // clocked reports whether the 6845 is clocked in a cycle. At 1 MHz that is in the
 // second half of each microsecond.
 func (s *State) clocked(cycle int64) bool { return s.ula.fast() || cycle&1 == secondHalf }
@@ -121,7 +129,7 @@ func (d *Display) Sync(cycle int64) {
 		vsync, end := d.crtc.VSync(), min(cycle, d.frameStart+longestFrame)
 		if !d.painting {
 			d.skip(end)
-		} else if !d.paintSpan(end) {
+		} else if !d.paintLine(end) && !d.paintSpan(end) {
 			d.Step()
 			continue
 		}

@@ -13,9 +13,10 @@ type painter struct {
 	pipeline
 
 	// octets has what a cycle shows of each value of the shift register. Some
-	// programs write the palette many times a line, so entries are made when needed.
+	// programs write the palette many times a line, so entries are blank until needed.
 	octets [256]octet
-	known  [4]uint64
+	// cellRoom is for a run of teletext, after the three cells that were on their way.
+	cellRoom [3 + longestLine/2]saa5050.Cell
 }
 
 // pipeline is what is on its way from RAM to the monitor.
@@ -48,7 +49,8 @@ func (d *Display) startPainting() {
 		d.painter = &painter{canvas: d.newCanvas(), finished: d.newCanvas()}
 	}
 	p := d.painter
-	p.beam, p.pipeline, p.known = startOfFrame(), pipeline{}, [4]uint64{}
+	p.beam, p.pipeline = startOfFrame(), pipeline{}
+	clear(p.octets[:])
 	p.teletext.StartField(int(d.vsyncs))
 	p.canvas.colors, p.canvas.recolored = d.ula.colors, p.canvas.recolored[:0]
 	p.rows = p.canvas.startLine(-1)
@@ -185,15 +187,10 @@ func (d *Display) output(row int) (out octet) {
 }
 
 func (p *painter) lookUp(u *ula, shift byte) octet {
-	if p.known[shift>>6]>>(shift&63)&1 == 0 {
-		p.learn(u, shift)
+	if p.octets[shift] == blank {
+		p.octets[shift] = u.pixels(shift)
 	}
 	return p.octets[shift]
-}
-
-func (p *painter) learn(u *ula, shift byte) {
-	p.octets[shift] = u.pixels(shift)
-	p.known[shift>>6] |= 1 << (shift & 63)
 }
 
 // teletextOctets spreads six dots over eight pixels, for each foreground and

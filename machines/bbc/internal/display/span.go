@@ -8,10 +8,7 @@ import (
 // paintSpan draws some characters that have the same outputs from the 6845, ending
 // no later than a cycle. It returns false if there is not a whole one to draw.
 func (d *Display) paintSpan(end int64) bool {
-	p, slow := d.painter, 1
-	if d.ula.fast() {
-		slow = 0
-	}
+	p, slow := d.painter, d.slowness()
 	room := min(int(end-d.cycle), p.latest-p.age, longestLine) >> slow
 	if room == 0 || !d.clocked(d.cycle+1) {
 		return false
@@ -61,66 +58,62 @@ func (d *Display) paintBulk(pins *crtc.Pins, n int) bool {
 		p.setInLine(pins.Display && characters)
 	}
 	switch {
-	case teletext && !pins.Display && p.cells == [3]saa5050.Cell{}:
+	case teletext && !pins.Display:
+		p.drawCells(p.x(), p.cells[1:][:min(n, 2)])
+		clear(p.cells[copy(p.cells[:], p.cells[min(n, 3):]):])
 		p.latch = d.fetch(pins.Address+uint16(n-1), 0, secondHalf) | 0x80
 	case teletext:
-		d.paintTeletext(pins, n)
-	case !p.shown() || u.teletext():
-	case d.splitsRows():
-		d.paintBitmap(&p.rows[0], d.translate(pins.Address, pins.Raster&^1), n)
-		d.paintBitmap(&p.rows[1], d.translate(pins.Address, pins.Raster|1), n)
-	default:
-		copy(p.rows[1][p.x():], d.paintBitmap(&p.rows[0], d.translate(pins.Address, pins.Raster), n))
+		cells := d.decodeTeletext(pins.Address, n)
+		p.drawCells(p.x(), cells[1:][:n])
+		p.cells = [3]saa5050.Cell(cells[n:])
+	case p.shown() && !u.teletext():
+		d.drawBitmap(p.x(), pins.Address, n)
 	}
 	return true
 }
 
-// paintBitmap returns what it drew. A span never crosses the address at which the
-// screen wraps.
-func (d *Display) paintBitmap(r *row, address uint16, n int) []byte {
-	p, u, ram := d.painter, &d.ula, d.RAM
-	if u.fast() {
-		for out := r[p.x():][:8*n]; len(out) >= 8; out = out[8:] {
-			p.lookUp(u, ram[address&0x7FFF]).put(out)
-			address += 8
-		}
-		return r[p.x():][:8*n]
+// paintLine draws a whole line, ending no later than a cycle, if it is of a common kind:
+// its picture is over before its sync, to which the monitor locks.
+func (d *Display) paintLine(end int64) bool {
+	if column, _, _ := d.crtc.Position(); column != 0 {
+		return false
 	}
-	for out := r[p.x():][:16*n]; len(out) >= 16; out = out[16:] {
-		b := ram[address&0x7FFF]
-		p.lookUp(u, b).put(out)
-		p.lookUp(u, u.shifted(b)).put(out[8:])
-		address += 8
+	p, u, slow := d.painter, &d.ula, d.slowness()
+	length, shown, sync, width := d.register(0)+1, d.register(1), d.register(2), d.register(3)&15
+	skew, age := d.register(8)>>4&3, p.age+sync<<slow
+	if d.cycle+int64(length<<slow) > end || !d.clocked(d.cycle+1) || length<<slow > longestLine ||
+		shown+skew+len(p.cells) > sync || sync >= length || width == 0 || age < p.earliest || age >= p.latest ||
+		p.inSync || p.inLine || p.cursor != 0 || p.cells != [3]saa5050.Cell{} || u.reshapes() {
+		return false
 	}
-	return r[p.x():][:16*n]
-}
-
-// paintTeletext is clockTeletext and paint for n characters.
-func (d *Display) paintTeletext(pins *crtc.Pins, n int) {
-	p := d.painter
-	codes := d.RAM[d.translate(pins.Address, 0):][:n]
-	x, latch, split := p.x(), p.latch, d.splitsRows()
-	showing, next, later := p.cells[0], p.cells[1], p.cells[2]
-	for _, code := range codes {
-		showing, next, later = next, later, saa5050.Cell{}
-		if pins.Display && latch != 0 {
-			if later = p.teletext.Character(latch); !split {
-				later = oneField(later, pins.Raster)
-			}
-		}
-		// The canvas is blank already.
-		if showing.Upper|showing.Lower|uint16(showing.Back) != 0 {
-			octets := &teletextOctets[showing.Fore&7][showing.Back&7]
-			upper, lower := (*[16]byte)(p.rows[0][x:]), (*[16]byte)(p.rows[1][x:])
-			octets[showing.Upper>>6&63].put(upper[:])
-			octets[showing.Upper&63].put(upper[8:])
-			octets[showing.Lower>>6&63].put(lower[:])
-			octets[showing.Lower&63].put(lower[8:])
-		} else if !pins.Display && next == (saa5050.Cell{}) {
-			showing = next
-			break
-		}
-		x, latch = x+16, code|0x80
+	before := d.crtc
+	pins, ok := d.crtc.Line()
+	last := pins.Address + uint16(length-1)
+	characters := pins.Address&teletextAddressing != 0
+	if !ok || (pins.Address^last)&^1023 != 0 && (characters || last&teletextAddressing != 0) ||
+		characters && (!u.teletext() || u.fast()) || !characters && (u.teletext() || p.latch != 0) {
+		d.crtc = before
+		return false
 	}
-	p.cells[0], p.cells[1], p.cells[2], p.latch = showing, next, later, codes[n-1]|0x80
+	p.display, p.raster = false, pins.Raster
+	switch x, address := p.x()+8*skew<<slow, pins.Address+uint16(skew); {
+	case !pins.Display || skew == 3 || shown == 0:
+	case characters:
+		if skew > 0 {
+			p.latch = d.fetch(address-1, 0, secondHalf) | 0x80
+		}
+		p.drawCells(x+2*16, d.decodeTeletext(address, shown)[3:])
+		p.teletext.EndLine()
+	case pins.Raster&8 == 0:
+		first := min(shown, int(-address&1023))
+		d.drawBitmap(x, address, first)
+		d.drawBitmap(x+8*first<<slow, address+uint16(first), shown-first)
+	}
+	if characters {
+		p.latch = d.fetch(last, 0, secondHalf) | 0x80
+	}
+	p.nextLine((length - sync) << slow)
+	p.halfSync = min(4*width<<slow, longestHalfSync)
+	d.cycle += int64(length << slow)
+	return true
 }

@@ -2,6 +2,7 @@ package display
 
 import (
 	"bytes"
+	"flag"
 	"image"
 	"math/rand/v2"
 	"testing"
@@ -9,6 +10,8 @@ import (
 	"github.com/vblank-emu/vblank/internal/state"
 	"github.com/vblank-emu/vblank/internal/state/statetest"
 )
+
+var syncSeeds = flag.Uint64("sync.seeds", 36, "random runs in which to compare Sync with Step")
 
 // A mode is the 6845's first fourteen registers and the ULA's control.
 type mode struct {
@@ -84,13 +87,13 @@ func randomWrite(random *rand.Rand, m mode, nula bool) func(*Display) {
 }
 
 func TestSyncEqualsStep(t *testing.T) {
-	for seed := range uint64(30) {
+	for seed := range *syncSeeds {
 		random := rand.New(rand.NewPCG(seed, 1))
 		m, ram := []mode{mode0, mode2, mode4, mode6, mode7, mode7}[seed%6], noise(random)
 		stepped, synced, blind := inMode(m, ram), inMode(m, ram), inMode(m, ram)
 		stepped.SetDrawing(true)
 		synced.SetDrawing(true)
-		for gap := 8 << (seed / 6 % 5 * 2); stepped.Frames() < 4; {
+		for gap := 8 << (seed / 6 % 6 * 2); stepped.Frames() < 4; {
 			frames, vsync, event := stepped.Frames(), stepped.VSync(), stepped.NextEvent()
 			for range 1 + random.IntN(gap) {
 				stepped.Step()
@@ -111,6 +114,39 @@ func TestSyncEqualsStep(t *testing.T) {
 			write(synced)
 			write(blind)
 			ram[random.IntN(len(ram))]++
+		}
+	}
+}
+
+// The stepped display sees noise in every page that the other says it will not fetch.
+func TestOnlyThePagesNamedAreFetched(t *testing.T) {
+	for seed := range *syncSeeds / 3 {
+		random := rand.New(rand.NewPCG(seed, 2))
+		m, ram, other := []mode{mode0, mode4, mode6, mode7}[seed%4], noise(random), noise(random)
+		m.crtc[12] += byte(random.IntN(4))
+		m.crtc[13] = byte(random.Uint32())
+		stepped, synced := inMode(m, new([0x8000]byte)), inMode(m, ram)
+		stepped.SetDrawing(true)
+		synced.SetDrawing(true)
+		for stepped.Frames() < 2 {
+			pages, through := synced.Fetching()
+			*stepped.RAM = *other
+			for page := range 128 {
+				if pages.Has(page) {
+					copy(stepped.RAM[page<<8:][:256], ram[page<<8:])
+				}
+			}
+			for synced.Sync(through); stepped.Cycle() < through; {
+				stepped.Step()
+			}
+			if random.IntN(8) == 0 {
+				write := randomWrite(random, m, false)
+				write(stepped)
+				write(synced)
+			}
+		}
+		if !bytes.Equal(pixelsOf(stepped), pixelsOf(synced)) {
+			t.Errorf("seed %d: the pictures differ", seed)
 		}
 	}
 }

@@ -52,7 +52,7 @@ func (d *Display) WriteULA(a, v byte) {
 		u.writeColor(v)
 	}
 	if d.painting {
-		d.painter.known = [4]uint64{}
+		clear(d.painter.octets[:])
 		if a&2 != 0 {
 			d.painter.recolor(&colors, &u.colors)
 		}
