@@ -74,6 +74,17 @@ func (m *Memory) Write(source Source, a uint32, v uint16) {
 	if a &= m.mask; m.Watcher != nil {
 		m.Watcher(Access{source, true, a, v, m.Peek(a)})
 	}
-	binary.BigEndian.PutUint16(m.word(a), v)
-	m.Touch(a)
+	m.Poke(a, v)
 }
+
+// Poke is a write that nobody sees.
+func (m *Memory) Poke(a uint32, v uint16) {
+	binary.BigEndian.PutUint16(m.word(a), v)
+	m.Touch(a & m.mask)
+}
+
+// A Span is so many bytes from an even address. It wraps as addresses do.
+type Span struct{ First, Size uint32 }
+
+// Holds reports whether an address is in a span.
+func (m *Memory) Holds(s Span, a uint32) bool { return (a-s.First)&m.mask < s.Size }

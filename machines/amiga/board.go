@@ -29,7 +29,7 @@ const (
 //
 // memorymap.go has the addresses. Agnus keeps the chips' time, in slots of two CPU cycles.
 // It catches up when the CPU wants its bus, or when it may have an interrupt to give, and
-// its alarm wakes the devices.
+// its alarm wakes the devices. While the CPU runs, chip RAM may be behind: see [agnus.Chip.Settle].
 type board struct {
 	hardware
 	cpu    *cpu68k.CPU
@@ -136,6 +136,7 @@ func (b *board) resetChips(cold bool) {
 // rewire works out everything that follows from the state.
 func (b *board) rewire() {
 	b.mapMemory()
+	b.agnus.Forget()
 	b.agnus.Showing = b.denise.NeedsPlanes()
 	for i := range b.devices {
 		b.changed(i)
@@ -159,7 +160,7 @@ func (b *board) catchUp() {
 
 func (b *board) runChips(slot int64) {
 	if !b.reference {
-		b.agnus.Sync(slot)
+		b.agnus.Advance(slot)
 	}
 	for b.slot() < slot {
 		b.agnus.Step()
@@ -177,6 +178,7 @@ func (b *board) syncDevices() {
 // syncAll brings every chip up to date, at the end of a run.
 func (b *board) syncAll() {
 	b.runChips(b.cpu.Cycle >> 1)
+	b.agnus.Settle()
 	b.syncDevices()
 }
 

@@ -15,7 +15,7 @@ import (
 // SetWatches implements [machines.Debugger]. A watch on chip RAM sees DMA too, and one on
 // a custom register the copper's moves.
 func (m *Machine) SetWatches(watches []machines.Watch) error {
-	b, seesDMA := m.board, false
+	b, seesDMA, seesReads := m.board, false, false
 	watches = slices.Clone(watches)
 	for i, w := range watches {
 		space, err := m.space(w.Space, 0, 0)
@@ -23,6 +23,7 @@ func (m *Machine) SetWatches(watches []machines.Watch) error {
 			return err
 		}
 		watches[i].Space = space
+		seesReads = seesReads || w.Access == machines.Read && w.First < uint32(len(b.chip.Bytes))
 		seesDMA = seesDMA || (w.Access == machines.Read || w.Access == machines.Write) && (w.First < uint32(len(b.chip.Bytes)) || w.First < customBase+0x200 && w.Last >= customBase)
 	}
 	if err := b.probe.Set(b.cpu, watches, func(space, bank string) bool {
@@ -30,9 +31,12 @@ func (m *Machine) SetWatches(watches []machines.Watch) error {
 	}); err != nil {
 		return err
 	}
+	b.agnus.Settle()
 	if b.chip.Watcher = nil; seesDMA {
 		b.chip.Watcher = b.noteDMA
 	}
+	b.agnus.Reference = b.reference || seesReads // which shows each bitplane's word in its slot
+	b.agnus.Forget()
 	b.mapMemory()
 	return nil
 }

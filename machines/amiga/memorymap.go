@@ -105,11 +105,18 @@ func (b *board) arrange(a uint32) bank {
 	return k
 }
 
+func (b *board) beforeRead(k bank, a uint32) {
+	if k == chipBank {
+		b.agnus.BeforeRead(a)
+	}
+}
+
 // Read16 implements [cpu68k.Bus].
 func (b *board) Read16(a uint32) uint16 {
 	k := b.arrange(a)
 	var v uint16
 	if page := b.readable[byte(a>>16)]; page != nil {
+		b.beforeRead(k, a)
 		v = binary.BigEndian.Uint16(page[a&0xFFFE:])
 	} else {
 		v = b.readIO(k, a)
@@ -125,6 +132,7 @@ func (b *board) Read8(a uint32) byte {
 	k := b.arrange(a)
 	var v byte
 	if page := b.readable[byte(a>>16)]; page != nil {
+		b.beforeRead(k, a)
 		v = page[uint16(a)]
 	} else {
 		v = half(b.readIO(k, a), a)
@@ -173,6 +181,7 @@ func (b *board) writable(k bank, a uint32) *[pageSize]byte {
 	page := byte(a >> 16)
 	switch k {
 	case chipBank:
+		b.agnus.BeforeWrite(a)
 		b.chip.Touch(a & uint32(len(b.chip.Bytes)-1))
 	case slowBank:
 		b.rams[k].Touch(a&0xFFFFFF - slowPage<<16)
@@ -219,6 +228,7 @@ func (b *board) writeIO(k bank, a uint32, v uint16) {
 // peekWord is a read with no side effect, from an even address.
 func (b *board) peekWord(a uint32) uint16 {
 	if page := b.readable[byte(a>>16)]; page != nil {
+		b.beforeRead(b.banks[byte(a>>16)], a)
 		return binary.BigEndian.Uint16(page[a&0xFFFE:])
 	}
 	switch b.banks[byte(a>>16)] {

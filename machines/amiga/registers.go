@@ -130,7 +130,7 @@ func (b *board) readRegister(r uint16) uint16 {
 		defer b.changed(i)
 		return b.devices[i].read(b, r)
 	case r == regCLXDAT:
-		return b.denise.Collisions(b.beamSlot())
+		return b.denise.Collisions(b.deniseSlot())
 	case r == agnus.COPJMP1, r == agnus.COPJMP2: // any access strobes them
 		b.agnus.Write(r, 0)
 		b.cpu.Deadline = 0
@@ -146,7 +146,7 @@ func (b *board) peekRegister(r uint16) uint16 {
 	case agnus.DMACONR, agnus.VPOSR, agnus.VHPOSR:
 		return b.agnus.Read(r)
 	case regCLXDAT:
-		return b.denise.PeekCollisions(b.beamSlot())
+		return b.denise.PeekCollisions(b.deniseSlot())
 	case regADKCONR:
 		return b.adkcon
 	case regINTENAR:
@@ -164,6 +164,14 @@ func (b *board) beamSlot() int {
 	return slot
 }
 
+// deniseSlot is beamSlot, once Denise has had the bitplanes up to there.
+func (b *board) deniseSlot() int {
+	if b.agnus.Showing {
+		b.agnus.SettlePlanes()
+	}
+	return b.beamSlot()
+}
+
 // writeRegister is a write by the CPU or by DMA.
 func (b *board) writeRegister(r, v uint16) {
 	if r < firstWritable {
@@ -171,7 +179,7 @@ func (b *board) writeRegister(r, v uint16) {
 	}
 	chips := registers[r>>1&0xFF].chips
 	if b.written[r>>1&0xFF] = v; chips == toDenise {
-		b.denise.Write(b.beamSlot(), r, v)
+		b.denise.Write(b.deniseSlot(), r, v)
 		return
 	}
 	for i := 0; chips&(toAgnus-1)>>i != 0; i++ {
@@ -184,7 +192,7 @@ func (b *board) writeRegister(r, v uint16) {
 	}
 	switch {
 	case chips&toDenise != 0:
-		b.denise.Write(b.beamSlot(), r, v)
+		b.denise.Write(b.deniseSlot(), r, v)
 	case r == agnus.BPL1DAT && b.agnus.Showing:
 		b.denise.Planes(b.beamSlot(), b.agnus.Latches())
 	case r == regADKCON:
@@ -211,11 +219,11 @@ func (r registerBus) Write(register, v uint16) {
 	b.writeRegister(register, v)
 }
 
-func (r registerBus) Planes(data *[6]uint16)        { r.b.denise.Planes(r.b.beamSlot(), data) }
-func (r registerBus) DiskSlot(pointer *uint32) bool { return r.b.disks.slot(r.b, pointer) }
-func (r registerBus) AudioSlot(n int) (_, _ bool)   { return r.b.sound.slot(r.b, n) }
-func (r registerBus) AudioWord(n int, v uint16)     { r.b.sound.word(r.b, n, v) }
-func (r registerBus) BlitDone()                     { r.b.request(blitterInterrupt) }
+func (r registerBus) Planes(slot int, data *[6]uint16) { r.b.denise.Planes(slot, data) }
+func (r registerBus) DiskSlot(pointer *uint32) bool    { return r.b.disks.slot(r.b, pointer) }
+func (r registerBus) AudioSlot(n int) (_, _ bool)      { return r.b.sound.slot(r.b, n) }
+func (r registerBus) AudioWord(n int, v uint16)        { r.b.sound.word(r.b, n, v) }
+func (r registerBus) BlitDone()                        { r.b.request(blitterInterrupt) }
 
 func (r registerBus) NewLine(line int) {
 	b := r.b

@@ -111,7 +111,8 @@ func (m *Machine) execute(until int64, limit *machines.Limit) (reason machines.R
 		default:
 			arrived = b.cpu.Run(until)
 		}
-		if b.catchUp(); arrived {
+		b.catchUp()
+		if b.agnus.Settle(); arrived {
 			reason = b.firmware.system.arrive(m)
 			b.probe.Arrived(b.cpu, b.banks[byte(b.cpu.PC()>>16)].String())
 		}

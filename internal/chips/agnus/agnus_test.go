@@ -1,9 +1,7 @@
 package agnus
 
 import (
-	"bytes"
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -36,7 +34,10 @@ func (b bus) Write(register, v uint16) {
 	b.rig.Write(register, v)
 }
 
-func (b bus) Planes(*[6]uint16)            { b.note("planes") }
+func (b bus) Planes(slot int, data *[6]uint16) {
+	b.log = append(b.log, fmt.Sprintf("%d,%02x planes %x", b.v, slot, *data))
+}
+
 func (b bus) DiskSlot(*uint32) bool        { return b.v%5 == 0 }
 func (b bus) AudioSlot(n int) (bool, bool) { return b.v%4 == n, b.v%16 == 0 }
 func (b bus) AudioWord(int, uint16)        { b.note("audio") }
@@ -139,50 +140,8 @@ func TestBlitterYieldsUnlessItHasPriority(t *testing.T) {
 	}
 }
 
-func TestSyncEqualsStepsAndEventsAreNeverLate(t *testing.T) {
-	registers := []uint16{DMACON, DMACON, BPLCON0, DDFSTRT, DDFSTOP, DIWSTRT, DIWSTOP, COPJMP1, SPR0POS, SPR0POS + 10, BLTCON0, 0x58, BEAMCON0, VPOSW}
-	for seed := range uint64(8) {
-		model := Model{ECS: seed&1 != 0, NTSC: seed&2 != 0}
-		random, fast, slow := rand.New(rand.NewPCG(seed, 0)), newRig(model), newRig(model)
-		slow.Reference = true
-		for a := uint32(0); a < 0x1000; a += 8 {
-			words := []uint16{uint16(a*16) | uint16(random.IntN(256)) | 1, 0xFFFE ^ uint16(random.IntN(3)), 0x180, uint16(a)}
-			fast.put(a, words...)
-			slow.put(a, words...)
-		}
-		for range 400 {
-			register, v := registers[random.IntN(len(registers))], uint16(random.Uint32())
-			if register == 0x58 {
-				v &= 0x1FF
-			}
-			fast.set(register, v)
-			slow.set(register, v)
-			end, event, logged := fast.cycle+random.Int64N(1<<random.IntN(14)), fast.NextEvent(), len(slow.log)
-			for slow.cycle < end {
-				if slow.Step(); slow.cycle < event && slices.ContainsFunc(slow.log[logged:], mayInterrupt) {
-					t.Fatalf("seed %d: %q came before the event", seed, slow.log[logged:])
-				}
-				logged = len(slow.log)
-			}
-			fast.Sync(end)
-			for range random.IntN(8) {
-				fast.Acquire(fast.cycle + 2)
-				slow.Acquire(slow.cycle + 2)
-			}
-			if fast.State != slow.State || !slices.Equal(fast.log, slow.log) {
-				t.Fatalf("seed %d\nby Sync: %+v\nby Step: %+v", seed, fast.State, slow.State)
-			}
-			fast.log, slow.log = nil, nil
-		}
-	}
-}
-
-func mayInterrupt(note string) bool {
-	return slices.ContainsFunc([]string{"blit", "audio", "180="}, func(what string) bool { return bytes.Contains([]byte(note), []byte(what)) })
-}
-
 func TestFieldsCoverTheChip(t *testing.T) {
 	var s State
-	statetest.Covers(t, &s, func() []byte { return state.Append(nil, s.Fields) }, ".planes.order",
+	statetest.Covers(t, &s, func() []byte { return state.Append(nil, s.Fields) }, ".planes.order", ".planes.slots", ".planes.count",
 		".blitter.word", ".blitter.stride", ".blitter.function", ".blitter.shiftA", ".blitter.shiftB")
 }

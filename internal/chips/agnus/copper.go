@@ -63,6 +63,14 @@ func (c *Chip) wakeCopper() {
 	}
 }
 
+// copperWake is the first slot of the line in which the copper may do more than go on waiting.
+func (c *Chip) copperWake() int {
+	if p := &c.copper; p.second&0x8000 == 0 && p.waiting() && c.blitter.Busy() {
+		return asleep
+	}
+	return c.copper.wake
+}
+
 // copperSlot reports whether the copper took the bus.
 func (c *Chip) copperSlot() bool {
 	p := &c.copper
@@ -99,7 +107,7 @@ func (c *Chip) copperSlot() bool {
 
 func (c *Chip) copperWord() uint16 {
 	c.copper.pc += 2
-	return c.memory.Read(chipram.Copper, c.copper.pc-2)
+	return c.read(chipram.Copper, c.copper.pc-2)
 }
 
 func (c *Chip) move() {

@@ -12,21 +12,26 @@ const (
 	lastSpriteSlot  = 0x33
 )
 
-// nextFixedSlot returns a slot before which the fixed channels do nothing.
-func (c *Chip) nextFixedSlot() int {
-	switch dma := c.DMA(); {
-	case c.h < firstDiskSlot-2, dma&diskDMA != 0 && c.h < firstAudioSlot-2:
-		return c.h + 1 | 1
-	case dma&audioDMA != 0 && c.h < lastAudioSlot:
-		return max(firstAudioSlot, c.h+1|1)
-	case dma&spriteDMA != 0:
-		for n := max(c.h+2-firstSpriteSlot, 0) >> 2; n < len(c.sprites); n++ {
-			if c.sprites[n].wantsWords(c.v) {
-				return max(firstSpriteSlot+4*n, c.h+1|1)
-			}
+// Masks of slots.
+const (
+	anyFixed    = 1<<(lastSpriteSlot+1) - 1
+	diskSlots   = 0b10101 << firstDiskSlot
+	spriteSlots = 0b101 << firstSpriteSlot // of the first
+)
+
+// fixedSlots returns a mask of the slots in this line that the disk, audio and sprites may want.
+func (c *Chip) fixedSlots() uint64 {
+	dma := uint64(c.DMA())
+	slots := (dma&1 | dma&2<<1 | dma&4<<2 | dma&8<<3) << firstAudioSlot
+	if dma&diskDMA != 0 {
+		slots |= diskSlots
+	}
+	for n := 0; n < len(c.sprites) && dma&spriteDMA != 0; n++ {
+		if c.sprites[n].wantsWords(c.v) {
+			slots |= spriteSlots << (4 * n)
 		}
 	}
-	return asleep
+	return slots
 }
 
 func (c *Chip) fixedSlot() (taken bool) {
@@ -37,14 +42,20 @@ func (c *Chip) fixedSlot() (taken bool) {
 		channel := (h - firstAudioSlot) >> 1
 		return dma>>channel&1 != 0 && c.audioSlot(channel)
 	case h >= firstDiskSlot:
-		return dma&diskDMA != 0 && c.bus.DiskSlot(&c.disk)
+		return dma&diskDMA != 0 && c.diskSlot()
 	}
 	return true
+}
+
+func (c *Chip) diskSlot() bool {
+	c.Settle() // the bus may reach any memory
+	return c.bus.DiskSlot(&c.disk)
 }
 
 // An early DDFSTRT costs the sprites even the slots that it has no plane for, and with
 // the old chip the slot before it too.
 func (c *Chip) planesShutOutSprites() bool {
+	c.SettlePlanes()
 	p := &c.planes
 	return p.fetching || c.h+1 == p.start && !c.model.ECS && p.start >= earliestFetch && c.fetchable()
 }
@@ -55,7 +66,7 @@ func (c *Chip) audioSlot(channel int) bool {
 		return false
 	}
 	a := &c.audio[channel]
-	v := c.memory.Read(chipram.Audio, a.pointer)
+	v := c.read(chipram.Audio, a.pointer)
 	if a.pointer += 2; restart {
 		a.pointer = a.start
 	}
@@ -100,7 +111,7 @@ func (c *Chip) spriteSlot(n int, word uint16) bool {
 	if s.bottom != c.v {
 		register += 4
 	}
-	v := c.memory.Read(chipram.Sprite, s.pointer)
+	v := c.read(chipram.Sprite, s.pointer)
 	s.pointer += 2
 	c.bus.Write(register, v)
 	return true
@@ -120,4 +131,5 @@ func (c *Chip) placeSprite(register, v uint16) {
 	if c.v >= c.firstLine() {
 		s.compare(c.v)
 	}
+	c.fixed |= spriteSlots << (register >> 3 & 7 * 4)
 }

@@ -22,7 +22,10 @@ type planes struct {
 	lastUnit bool
 	fetched  bool  // in this line
 	phase    uint8 // within the unit
-	order    [8]uint8
+
+	// These follow from control.
+	order        [8]uint8
+	slots, count uint8 // a mask of the unit's slots that fetch, and how many planes do
 }
 
 // The sequencer decides four slots before the bus acts, so a write to DDFSTRT, DDFSTOP or
@@ -77,13 +80,18 @@ func (p *planes) setControl(v uint16) {
 	case count == 7: // Denise then shows six, two of them from whatever their registers hold
 		count = 4
 	}
+	p.slots = 0
 	for i, plane := range order {
 		if plane > count {
 			order[i] = 0
 		}
+		p.slots |= min(order[i], 1) << i
 	}
-	p.control, p.order = v, order
+	p.control, p.order, p.count = v, order, count
 }
+
+// unitBytes is how much of each plane a unit fetches.
+func (p *planes) unitBytes() uint32 { return 2 << (p.control / hires) }
 
 func (c *Chip) startPlanes() {
 	c.planes.fetched = false
@@ -140,7 +148,7 @@ func (c *Chip) passEdge() {
 }
 
 // fetchPlane runs one slot of a unit, and reports whether that took the bus.
-func (c *Chip) fetchPlane() bool {
+func (c *Chip) fetchPlane(slot int) bool {
 	p := &c.planes
 	phase := p.phase & 7
 	if p.phase = (phase + 1) & 7; phase == 0 {
@@ -157,7 +165,7 @@ func (c *Chip) fetchPlane() bool {
 			p.pointers[n] += uint32(p.modulos[n&1])
 		}
 		if n == 0 && c.Showing {
-			c.bus.Planes(&p.data)
+			c.bus.Planes(slot, &p.data)
 		}
 	}
 	if phase == 7 && p.lastUnit {

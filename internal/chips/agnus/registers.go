@@ -38,6 +38,9 @@ func (c *Chip) Read(register uint16) uint16 {
 	case VHPOSR:
 		return uint16(c.position())
 	}
+	if c.blitter.Zero() { // so far
+		c.settleBlit()
+	}
 	v := c.dmacon
 	if c.blitter.BusyFlag() {
 		v |= 0x4000
@@ -78,8 +81,11 @@ func (c *Chip) Write(r, v uint16) {
 	case r >= AUD0LCH && r&0xC == 0:
 		setHalf(&c.audio[(r-AUD0LCH)>>4&3].start, r, v)
 	case r == DMACON:
+		c.dropFetchPlan()
+		c.dropBlitPlan()
 		c.dmacon = SetOrClear(c.dmacon, v) & 0x07FF
 		c.blitting = c.blitter.Busy() && c.DMA()&blitterDMA != 0
+		c.fixed = c.fixedSlots()
 		c.writeLate(DMACON, c.DMA())
 		c.wakeCopper()
 	case r == COPJMP1, r == COPJMP2:
@@ -88,6 +94,7 @@ func (c *Chip) Write(r, v uint16) {
 	case r >= COP1LCH && r < COPJMP1:
 		setHalf(&c.copper.lists[r>>2&1], r, v)
 	case r >= BLTCON0 && r < COP1LCH:
+		c.dropBlitPlan()
 		c.blitter.Write(r, v)
 		c.blitting = c.blitter.Busy() && c.DMA()&blitterDMA != 0
 	case r == COPCON:
@@ -100,6 +107,7 @@ func (c *Chip) Write(r, v uint16) {
 }
 
 func (c *Chip) writePlanes(r, v uint16) {
+	c.dropFetchPlan()
 	p := &c.planes
 	fetchMask := uint16(0xFC)
 	if c.model.ECS {
@@ -132,6 +140,7 @@ func (c *Chip) writeECS(r, v uint16) {
 	case r == BEAMCON0:
 		c.ntsc = v&pal == 0
 	case r == DIWHIGH:
+		c.dropFetchPlan()
 		p.top, p.bottom = p.top&0xFF|int(v&7)<<8, p.bottom&0xFF|int(v>>8&7)<<8
 		c.compareWindow()
 	}

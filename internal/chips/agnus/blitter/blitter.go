@@ -240,7 +240,7 @@ func (c *Chip) Step(m *chipram.Memory) (taken, done bool) {
 		c.data[chC], taken = m.Read(chipram.Blitter, c.advance(chC, c.columns == 1)), true
 	case writeD, lastWrite:
 		if taken = c.pending; taken {
-			if a := c.advance(chD, c.endsRow); c.con1&outputOff == 0 || !c.ecs {
+			if a := c.advance(chD, c.endsRow); c.outputs() {
 				m.Write(chipram.Blitter, a, c.data[chD])
 			}
 		}
@@ -260,11 +260,14 @@ func (c *Chip) Step(m *chipram.Memory) (taken, done bool) {
 	return taken, false
 }
 
+func (c *Chip) outputs() bool { return c.con1&outputOff == 0 || !c.ecs }
+
 // Soonest returns a number of Steps in fewer than which done cannot come, unless a
 // register is written.
 func (c *Chip) Soonest() int {
-	if c.con1&lineMode != 0 || c.rows <= 1 {
+	if c.con1&lineMode != 0 || c.rows <= 2 {
 		return max(int(c.rows), 1)
 	}
-	return 2 * int(c.rows-1) * int(c.width) // the rows after this one, at two cycles a word
+	// A word takes two cycles at least. A dot from before a change of mode can end one more row.
+	return 2 * int(c.rows-2) * int(c.width)
 }

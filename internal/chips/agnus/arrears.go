@@ -1,0 +1,180 @@
+package agnus
+
+import (
+	"math/bits"
+
+	"github.com/vblank-emu/vblank/internal/chipram"
+	"github.com/vblank-emu/vblank/internal/chips/agnus/blitter"
+)
+
+// The bitplanes and the blitter fall behind the beam, by a line at most, and catch up in
+// bulk. Each knows the memory that it will reach, and catches up before anybody could tell
+// the difference. Where the blitter would write what the bitplanes fetch, it does not fall behind.
+
+// A fetchPlan is for slots in which the bitplanes' registers stand.
+type fetchPlan struct {
+	slots  uint64 // those that they take, modulo 64
+	end    int    // the first that is not planned
+	run    int    // the last that has been run
+	reach  uint32 // how many bytes a plane may fetch; 0 if there is nothing to run
+	fouled bool   // the blitter would write there
+}
+
+// A blitPlan counts the slots that the blitter has been offered, and has run, since its outlook.
+type blitPlan struct {
+	blitter.Outlook
+	offered, run int
+}
+
+// offer reports whether the blitter leaves a slot free.
+func (b *blitPlan) offer() bool {
+	b.offered++
+	return b.Idle>>(uint(b.offered-1)%blitter.Period)&1 != 0
+}
+
+// Settle makes up the arrears. It must come before a look at State, or at memory other
+// than by [Chip.BeforeRead] or [Chip.BeforeWrite].
+func (c *Chip) Settle() {
+	c.SettlePlanes()
+	c.settleBlit()
+}
+
+// Forget drops all plans. It must follow any assignment to State, and a change of
+// Reference or of the memory's Watcher.
+func (c *Chip) Forget() { c.plan = plan{fixed: c.fixedSlots()} }
+
+// BeforeRead must come before the CPU reads chip RAM.
+func (c *Chip) BeforeRead(a uint32) {
+	if c.memory.Holds(c.blit.Written, a) {
+		c.runBlit()
+	}
+}
+
+// BeforeWrite must come before the CPU writes chip RAM.
+func (c *Chip) BeforeWrite(a uint32) {
+	if c.fetchesFrom(chipram.Span{First: a &^ 1, Size: 2}) {
+		c.runFetches()
+	}
+	if b := &c.blit; b.run < b.offered {
+		m := c.memory
+		if m.Holds(b.Written, a) || m.Holds(b.Read[0], a) || m.Holds(b.Read[1], a) || m.Holds(b.Read[2], a) {
+			c.runBlit()
+		}
+	}
+}
+
+// read is a word of DMA for a channel that is never in arrears.
+func (c *Chip) read(source chipram.Source, a uint32) uint16 {
+	c.BeforeRead(a)
+	return c.memory.Read(source, a)
+}
+
+// planFetches plans from the slot that has just begun.
+func (c *Chip) planFetches() {
+	p, f := &c.planes, &c.fetches
+	if *f = (fetchPlan{end: p.edge, run: c.h - 1}); !p.fetching {
+		return
+	}
+	phase := int(p.phase & 7)
+	switch toUnit := -phase & 7; {
+	case p.lastUnit && phase != 0:
+		f.end = min(f.end, c.h+toUnit)
+	case p.stopping:
+		f.end = min(f.end, c.h+toUnit+8)
+	}
+	f.slots = bits.RotateLeft64(uint64(p.slots)*0x0101_0101_0101_0101, c.h-phase)
+	units := max(min(f.end, c.lineLength)-c.h, 0)/8 + 1
+	f.reach = uint32(units) * p.unitBytes()
+	if c.fetchesFrom(c.blit.Written) {
+		c.dropBlitPlan()
+	}
+}
+
+func (c *Chip) fetchesFrom(s chipram.Span) bool {
+	if c.fetches.reach == 0 || s.Size == 0 {
+		return false
+	}
+	// A plane that starts a little before the span runs into it.
+	s = chipram.Span{First: s.First - c.fetches.reach + 2, Size: s.Size + c.fetches.reach - 2}
+	for _, pointer := range c.planes.pointers[:c.planes.count] {
+		if c.memory.Holds(s, pointer) {
+			return true
+		}
+	}
+	return false
+}
+
+// SettlePlanes is Settle for the bitplanes alone. With [Chip.Showing], it must come before
+// anything else reaches Denise.
+func (c *Chip) SettlePlanes() {
+	if c.fetches.reach != 0 {
+		c.runFetches()
+	}
+}
+
+func (c *Chip) dropFetchPlan() {
+	c.SettlePlanes()
+	c.fetches.end, c.fetches.reach = 0, 0
+}
+
+func (c *Chip) runFetches() {
+	p, f := &c.planes, &c.fetches
+	for f.run < c.h && p.fetching {
+		if units := (c.h - f.run) / 8; units > 0 && p.phase == 0 && !p.stopping && !p.lastUnit {
+			c.fetchUnits(f.run+1, units)
+			f.run += 8 * units
+		} else {
+			f.run++
+			c.fetchPlane(f.run)
+		}
+	}
+}
+
+// fetchUnits runs whole units from a slot, short of the last. Unless they are shown, only
+// the words that stay in the latches are read.
+func (c *Chip) fetchUnits(slot, units int) {
+	p, m := &c.planes, c.memory
+	pointers, size := p.pointers[:p.count], uint32(units)*p.unitBytes()
+	offset, period := size-2, 16/int(p.unitBytes())
+	if c.Showing {
+		offset = 0
+	}
+	for ; offset < size && len(pointers) != 0; offset += 2 {
+		for n, pointer := range pointers {
+			p.data[n] = m.Peek(pointer + offset)
+		}
+		if slot += period; c.Showing {
+			c.bus.Planes(slot-1, &p.data)
+		}
+	}
+	for n := range pointers {
+		pointers[n] += size
+	}
+}
+
+func (c *Chip) planBlit() {
+	if c.dropBlitPlan(); c.fetches.fouled || c.memory.Watcher != nil {
+		return
+	}
+	if c.blitter.Look(&c.blit.Outlook, shortLine+1); c.fetchesFrom(c.blit.Written) {
+		c.blit, c.fetches.fouled = blitPlan{}, true
+	}
+}
+
+func (c *Chip) settleBlit() {
+	if c.blit.run < c.blit.offered {
+		c.runBlit()
+	}
+}
+
+func (c *Chip) dropBlitPlan() {
+	if c.blit.Steps != 0 {
+		c.runBlit()
+		c.blit = blitPlan{}
+	}
+}
+
+func (c *Chip) runBlit() {
+	c.blitter.Run(c.memory, c.blit.offered-c.blit.run)
+	c.blit.run = c.blit.offered
+}
