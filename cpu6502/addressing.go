@@ -11,13 +11,13 @@ func (c *CPU) idle() { c.touch(c.PC) }
 
 func (c *CPU) imm() byte {
 	c.PC++
-	return c.read(c.PC - 1)
+	return c.fetch(c.PC - 1)
 }
 
 func (c *CPU) zp() uint16 { return uint16(c.imm()) }
 
 func (c *CPU) zpIndexed(i byte) uint16 {
-	base := c.read(c.PC)
+	base := c.fetch(c.PC)
 	c.PC++
 	c.touch(uint16(base))
 	return uint16(base + i)
@@ -26,15 +26,15 @@ func (c *CPU) zpIndexed(i byte) uint16 {
 func (c *CPU) abs() uint16 {
 	pc := c.PC
 	c.PC = pc + 2
-	lo := c.read(pc)
-	return word(lo, c.read(pc+1))
+	lo := c.fetch(pc)
+	return word(lo, c.fetch(pc+1))
 }
 
 func (c *CPU) absRead(i byte) uint16 {
 	pc := c.PC
 	c.PC = pc + 2
-	lo := c.read(pc)
-	base := word(lo, c.read(pc+1))
+	lo := c.fetch(pc)
+	base := word(lo, c.fetch(pc+1))
 	a := base + uint16(i)
 	if a^base > 0xFF {
 		c.touch(c.uncarried(base, a))
@@ -45,8 +45,8 @@ func (c *CPU) absRead(i byte) uint16 {
 func (c *CPU) absWrite(i byte) uint16 {
 	pc := c.PC
 	c.PC = pc + 2
-	lo := c.read(pc)
-	base := word(lo, c.read(pc+1))
+	lo := c.fetch(pc)
+	base := word(lo, c.fetch(pc+1))
 	a := base + uint16(i)
 	if c.c12 && a^base <= 0xFF { // as on NMOS (Tom Seddon's timing tests, &21 and &31)
 		c.touch(a)
@@ -67,7 +67,7 @@ func (c *CPU) uncarried(base, a uint16) uint16 {
 
 // indirect is (zp), and the first part of (zp),Y.
 func (c *CPU) indirect() uint16 {
-	p := c.read(c.PC)
+	p := c.fetch(c.PC)
 	c.PC++
 	lo := c.read(uint16(p))
 	return word(lo, c.read(uint16(p+1)))
@@ -138,7 +138,7 @@ func (c *CPU) pull() byte {
 
 // firstPull is a pull with the two cycles that come before an instruction's first.
 func (c *CPU) firstPull() byte {
-	c.touch(c.PC)
+	c.idle()
 	c.touch(c.stack())
 	c.S++
 	return c.read(c.stack())

@@ -9,6 +9,8 @@
 // The 6510's port and the SO pin are left to the machine.
 package cpu6502
 
+//go:generate go run ./internal/dashgen
+
 // A Bus is everything outside the CPU. During a call, [State.Cycle] is the cycle
 // of the access. To hold the CPU, as RDY does, add to it before making the access.
 type Bus interface {
@@ -101,13 +103,17 @@ func (c *CPU) execute(until int64) {
 	if c.nmiPending || c.irq && !c.masked {
 		c.horizon = 0
 	}
-	ops := c.ops
-	for pc := c.PC; ; {
+	for {
+		// A dash must end by the deadline, and is not worth starting for one instruction.
+		const longest, shortest = 7, 2
+		if limit := min(c.horizon, c.Deadline-longest+1); c.Cycle+shortest < limit && c.dash(limit) {
+			break
+		}
+		pc := c.PC
 		c.current = pc
-		op := c.read(pc)
+		op := c.fetch(pc)
 		c.PC = pc + 1
-		ops[op](c)
-		if pc = c.PC; c.Cycle >= c.horizon || c.marks[pc] != 0 {
+		if c.ops[op](c); c.Cycle >= c.horizon || c.marks[c.PC] != 0 {
 			break
 		}
 	}
@@ -161,6 +167,9 @@ func (c *CPU) readOr(a uint16, slow func(*CPU, uint16) byte) byte {
 	}
 	return slow(c, a)
 }
+
+// fetch is a read of the current instruction's own bytes.
+func (c *CPU) fetch(a uint16) byte { return c.readOr(a, (*CPU).readBus) }
 
 // touch is a read whose byte the CPU does not use.
 func (c *CPU) touch(a uint16) { c.readOr(a, (*CPU).readDummy) }

@@ -2,13 +2,13 @@ package cpu6502
 
 func (c *CPU) branch(taken bool) {
 	pc := c.PC + 1
-	offset := c.read(pc - 1)
+	offset := c.fetch(pc - 1)
 	c.PC = pc
 	if !taken {
 		return
 	}
 	pollCycle := c.Cycle - 2
-	c.touch(pc)
+	c.idle()
 	c.PC = pc + uint16(int8(offset))
 	switch {
 	case c.PC^pc > 0xFF:
@@ -22,13 +22,13 @@ func (c *CPU) branch(taken bool) {
 
 func (c *CPU) jsr() {
 	pc := c.PC + 1
-	lo := c.read(pc - 1)
+	lo := c.fetch(pc - 1)
 	c.touch(c.stack())
 	c.write(c.stack(), byte(pc>>8))
 	c.S--
 	c.write(c.stack(), byte(pc))
 	c.S--
-	c.PC = word(lo, c.read(pc))
+	c.PC = word(lo, c.fetch(pc))
 }
 
 func (c *CPU) rts() {
