@@ -1,6 +1,7 @@
 package bare
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -49,7 +50,7 @@ func (m *Machine68000) StateHash() string {
 func (m *Machine68000) Decode(list []machines.Chunk) (machines.Snapshot, error) {
 	s, r := &moment68000{ram: make(pagedram.Image, size68000/pagedram.PageSize)}, chunks.Reader{Left: list}
 	r.Fields("bare68000", s.fields)
-	return s, r.Close()
+	return s, cmp.Or(r.Close(), checkCycle(s.cpu.Cycle))
 }
 
 // Snapshot implements [machines.Snapshotter].

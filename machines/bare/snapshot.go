@@ -1,8 +1,10 @@
 package bare
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"unsafe"
 
 	"github.com/vblank-emu/vblank/cpu6502"
@@ -40,7 +42,15 @@ func (m *Machine) Decode(list []machines.Chunk) (machines.Snapshot, error) {
 	s, r := new(moment), chunks.Reader{Left: list}
 	r.Fields("bare", s.fields)
 	r.Read("cpu", s.cpu.UnmarshalBinary)
-	return s, r.Close()
+	return s, cmp.Or(r.Close(), checkCycle(s.cpu.Cycle))
+}
+
+// checkCycle refuses a time from which a run's end would overflow, or never come.
+func checkCycle(cycle int64) error {
+	if cycle < 0 || cycle > math.MaxInt64/4 {
+		return errors.New("the state is damaged: its time is out of range")
+	}
+	return nil
 }
 
 // Snapshot implements [machines.Snapshotter].

@@ -264,7 +264,7 @@ func FuzzCode(f *testing.F) {
 
 // chunksOf and restoreChunks are a state file's round trip, without the packing.
 func chunksOf(s *session.Session) []machines.Chunk {
-	return s.Machine().(machines.Snapshotter).Snapshot(false).Chunks()
+	return s.Machine().(machines.Snapshotter).Snapshot(true).Chunks()
 }
 
 func restoreChunks(s *session.Session, chunks []machines.Chunk) error {

@@ -57,6 +57,7 @@ func FuzzState(f *testing.F) {
 	for _, model := range []string{"6502", "c64", "bbc-master", "atom", "a500"} {
 		f.Add(fittingOf(model), uint8(0), []byte{3, 4, 0, 1, 128})
 	}
+	f.Add(fittingOf("6502"), uint8(0), []byte{1, 0, 0, 0xFF, 64 + 45}) // a time before power-on
 	states := map[[2]uint8][]machines.Chunk{}
 	f.Fuzz(func(t *testing.T, number, seed uint8, damage []byte) {
 		key := [2]uint8{number % uint8(len(fittings)), seed % 3}
@@ -65,6 +66,7 @@ func FuzzState(f *testing.F) {
 			if key[1] > 0 {
 				fitting.runJunk(t, s, rand.New(rand.NewPCG(uint64(key[1]), 0)), nil)
 			}
+			runWithin(t, s, s.Info().ClockRate/10) // so that it has a past to draw
 			states[key] = chunksOf(s)
 		}
 		s, _ := fitted(t, number)
