@@ -83,8 +83,26 @@ func (m *Memory) Poke(a uint32, v uint16) {
 	m.Touch(a & m.mask)
 }
 
+// Peek4 is Peek of four words that do not wrap.
+func (m *Memory) Peek4(a uint32) uint64 { return binary.BigEndian.Uint64(m.words(a)) }
+
+// Poke4 is Poke of four words that do not wrap.
+func (m *Memory) Poke4(a uint32, v uint64) {
+	binary.BigEndian.PutUint64(m.words(a), v)
+	m.Touch(a & m.mask)
+	m.Touch(a&m.mask + 6)
+}
+
+func (m *Memory) words(a uint32) []byte {
+	at := int(a & m.mask)
+	return m.Bytes[at : at+8 : at+8]
+}
+
 // A Span is so many bytes from an even address. It wraps as addresses do.
 type Span struct{ First, Size uint32 }
+
+// Wraps reports whether a span runs over the end of memory.
+func (m *Memory) Wraps(s Span) bool { return s.First&m.mask+s.Size > m.mask+2 }
 
 // Holds reports whether an address is in a span.
 func (m *Memory) Holds(s Span, a uint32) bool { return (a-s.First)&m.mask < s.Size }

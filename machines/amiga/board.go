@@ -49,6 +49,7 @@ type board struct {
 	// The rest follows from the above.
 	banks    [256]bank
 	readable [256]*[pageSize]byte
+	shared   [256]*[pageSize]byte // those on the chip bus whose reads nobody watches
 	devices  [deviceCount]device
 	events   [deviceCount]int64
 }
@@ -192,20 +193,16 @@ func (b *board) Acknowledge(level int) int {
 	return spurious + level
 }
 
-// hold makes the CPU's access start in a later cycle.
+// hold makes the CPU's access start no sooner than a cycle.
 func (b *board) hold(until int64) {
+	until = max(until, b.cpu.Cycle)
 	b.probe.Stall(b.cpu.Cycle, until)
 	b.stalled += until - b.cpu.Cycle
 	b.cpu.Cycle = until
 }
 
-// waitForSlot gets the chip bus for the second half of the CPU's access.
-func (b *board) waitForSlot() {
-	c := b.cpu
-	if start := 2 * (b.agnus.Acquire(c.Cycle>>1+1) - 1); start > c.Cycle {
-		b.hold(start)
-	}
-}
+// slotStart gets the chip bus for the second half of the CPU's access, and returns when that starts.
+func (b *board) slotStart() int64 { return 2*b.agnus.Acquire(b.cpu.Cycle>>1+1) - 2 }
 
 // waitForE makes the access end with a whole cycle of the CIAs' clock.
 func (b *board) waitForE() {

@@ -67,11 +67,15 @@ func (b *board) decode(page int) (k bank, memory []byte, offset int) {
 func (b *board) mapMemory() {
 	for page := range b.banks {
 		k, memory, offset := b.decode(page)
-		b.banks[page], b.readable[page], b.cpu.ReadPages[page] = k, nil, nil
+		b.banks[page], b.readable[page], b.shared[page], b.cpu.ReadPages[page] = k, nil, nil, nil
 		if memory != nil {
 			b.readable[page] = (*[pageSize]byte)(memory[offset:])
 		}
-		if (k == romBank || k == fastBank) && !b.probe.WatchesReads(uint8(page)) {
+		switch {
+		case b.probe.WatchesReads(uint8(page)):
+		case k == chipBank, k == slowBank:
+			b.shared[page] = b.readable[page]
+		default:
 			b.cpu.ReadPages[page] = b.readable[page]
 		}
 	}
@@ -95,7 +99,8 @@ func (b *board) arrange(a uint32) bank {
 	k := b.banks[byte(a>>16)]
 	switch k {
 	case chipBank, slowBank, customBank:
-		b.waitForSlot()
+		b.hold(b.slotStart())
+		return k // with the chips up to date. The deadline can wait until it matters
 	case ciaBank:
 		b.waitForE()
 	}
@@ -105,18 +110,17 @@ func (b *board) arrange(a uint32) bank {
 	return k
 }
 
-func (b *board) beforeRead(k bank, a uint32) {
-	if k == chipBank {
-		b.agnus.BeforeRead(a)
-	}
-}
-
 // Read16 implements [cpu68k.Bus].
 func (b *board) Read16(a uint32) uint16 {
+	if page := b.shared[byte(a>>16)]; page != nil { // the commonest call by far
+		b.hold(b.slotStart())
+		b.agnus.BeforeRead(a)
+		return binary.BigEndian.Uint16(page[a&0xFFFE:])
+	}
 	k := b.arrange(a)
 	var v uint16
 	if page := b.readable[byte(a>>16)]; page != nil {
-		b.beforeRead(k, a)
+		b.agnus.BeforeRead(a)
 		v = binary.BigEndian.Uint16(page[a&0xFFFE:])
 	} else {
 		v = b.readIO(k, a)
@@ -132,7 +136,7 @@ func (b *board) Read8(a uint32) byte {
 	k := b.arrange(a)
 	var v byte
 	if page := b.readable[byte(a>>16)]; page != nil {
-		b.beforeRead(k, a)
+		b.agnus.BeforeRead(a)
 		v = page[uint16(a)]
 	} else {
 		v = half(b.readIO(k, a), a)
@@ -228,7 +232,7 @@ func (b *board) writeIO(k bank, a uint32, v uint16) {
 // peekWord is a read with no side effect, from an even address.
 func (b *board) peekWord(a uint32) uint16 {
 	if page := b.readable[byte(a>>16)]; page != nil {
-		b.beforeRead(b.banks[byte(a>>16)], a)
+		b.agnus.BeforeRead(a)
 		return binary.BigEndian.Uint16(page[a&0xFFFE:])
 	}
 	switch b.banks[byte(a>>16)] {

@@ -2,6 +2,7 @@ package amiga
 
 import (
 	"fmt"
+	"math/bits"
 	"strings"
 
 	"github.com/vblank-emu/vblank/internal/chips/agnus"
@@ -115,13 +116,13 @@ func (m *Machine) RegisterNames() map[uint32]string {
 
 // owner returns the device of a register that can be read, brought up to date.
 func (b *board) owner(r uint16) (i int, ok bool) {
-	for i, d := range b.devices {
-		if r < firstWritable && registers[r>>1].chips>>i&1 != 0 {
-			d.sync(b, b.slot())
-			return i, true
-		}
+	owners := registers[r>>1&0xFF].chips & (toAgnus - 1)
+	if r >= firstWritable || owners == 0 {
+		return 0, false
 	}
-	return 0, false
+	i = bits.TrailingZeros8(owners)
+	b.devices[i].sync(b, b.slot())
+	return i, true
 }
 
 func (b *board) readRegister(r uint16) uint16 {

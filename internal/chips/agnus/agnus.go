@@ -107,7 +107,7 @@ func (c *Chip) Reset() {
 }
 
 // SetAlarm says when to call the bus, which must then set another time.
-func (c *Chip) SetAlarm(cycle int64) { c.alarm, c.calm = cycle, 0 }
+func (c *Chip) SetAlarm(cycle int64) { c.alarm, c.calm, c.steady = cycle, 0, 0 }
 
 // Cycle returns the last slot that has run.
 func (s *State) Cycle() int64 { return s.cycle }

@@ -7,7 +7,7 @@ import (
 	"github.com/vblank-emu/vblank/internal/chips/agnus/blitter"
 )
 
-// The bitplanes and the blitter fall behind the beam, by a line at most, and catch up in
+// The bitplanes and the blitter fall behind the beam, and catch up in
 // bulk. Each knows the memory that it will reach, and catches up before anybody could tell
 // the difference. Where the blitter would write what the bitplanes fetch, it does not fall behind.
 
@@ -24,6 +24,7 @@ type fetchPlan struct {
 type blitPlan struct {
 	blitter.Outlook
 	offered, run int
+	delay        int64 // how long it is sure to keep the CPU waiting
 }
 
 // offer reports whether the blitter leaves a slot free.
@@ -44,9 +45,12 @@ func (c *Chip) Settle() {
 func (c *Chip) Forget() { c.plan = plan{fixed: c.fixedSlots()} }
 
 // BeforeRead must come before the CPU reads chip RAM.
-func (c *Chip) BeforeRead(a uint32) {
+func (c *Chip) BeforeRead(a uint32) { c.ifWritten(a, (*Chip).runBlit) }
+
+// A call through a parameter is the only kind that leaves this small enough to inline.
+func (c *Chip) ifWritten(a uint32, then func(*Chip)) {
 	if c.memory.Holds(c.blit.Written, a) {
-		c.runBlit()
+		then(c)
 	}
 }
 
@@ -156,8 +160,18 @@ func (c *Chip) planBlit() {
 	if c.dropBlitPlan(); c.fetches.fouled || c.memory.Watcher != nil {
 		return
 	}
-	if c.blitter.Look(&c.blit.Outlook, shortLine+1); c.fetchesFrom(c.blit.Written) {
-		c.blit, c.fetches.fouled = blitPlan{}, true
+	b := &c.blit
+	for _, steps := range [...]int{4 * shortLine, shortLine / 4} {
+		c.blitter.Look(&b.Outlook, steps)
+		if c.fetches.fouled = c.fetchesFrom(b.Written); !c.fetches.fouled {
+			break
+		}
+		*b = blitPlan{}
+	}
+	if b.Steps != 0 && b.Idle == 0 {
+		if b.delay = patience; c.dmacon&blitterFirst != 0 {
+			b.delay = 1 << 40 // longer than any blit
+		}
 	}
 }
 

@@ -14,7 +14,7 @@ const (
 
 // Masks of slots.
 const (
-	anyFixed    = 1<<(lastSpriteSlot+1) - 1
+	anyFixed    = 0xAAAA_AAAA_AAAA_AAAA & (2<<lastSpriteSlot - 1)
 	diskSlots   = 0b10101 << firstDiskSlot
 	spriteSlots = 0b101 << firstSpriteSlot // of the first
 )
@@ -90,12 +90,13 @@ func (s *sprite) compare(line int) {
 }
 
 func (c *Chip) startSprites() {
+	line, first, last := c.v, c.firstLine(), c.Lines()-1
 	for n := range c.sprites {
 		switch s := &c.sprites[n]; {
-		case c.v > c.firstLine() && c.v < c.Lines()-1:
-			s.compare(c.v)
-		case c.v == c.firstLine():
-			s.shown, s.bottom = false, c.v
+		case line > first && line < last:
+			s.compare(line)
+		case line == first:
+			s.shown, s.bottom = false, line
 		default:
 			s.shown = false
 		}

@@ -120,12 +120,8 @@ func (c *Chip) stopUnlessFetchable() {
 
 func (c *Chip) findEdge() {
 	p := &c.planes
-	p.edge = asleep
-	for _, h := range [...]int{p.start, p.stop, latestFetch, p.late.due} {
-		if h > c.h {
-			p.edge = min(p.edge, h)
-		}
-	}
+	ahead := func(h int) uint { return uint(h - c.h - 1) } // which is huge for one that is past
+	p.edge = c.h + 1 + int(min(ahead(p.start), ahead(p.stop), ahead(latestFetch), ahead(p.late.due), ahead(asleep)))
 	// The old chip misses an early start, and the new one puts it off.
 	if c.model.ECS && p.start < earliestFetch && c.h < earliestFetch {
 		p.edge = min(p.edge, earliestFetch)

@@ -8,19 +8,16 @@ import "math/bits"
 
 // A plan is what is known of the slots to come. It follows from the state.
 type plan struct {
-	calm  int    // the first slot of the line that is not calm, or less
-	fixed uint64 // the slots that the disk, audio or a sprite may want
-	// delay is how long the blitter keeps the CPU waiting in calm slots, or irregular.
-	delay uint64
+	calm   int    // the first slot of the line that is not calm, or less
+	steady int    // the same, but for the fixed channels
+	fixed  uint64 // the slots that the disk, audio or a sprite may want
 
 	fetches fetchPlan
 	blit    blitPlan
 }
 
-const (
-	patience  = 3  // how many slots the CPU waits for a blitter without priority
-	irregular = 64 // more slots than one mask shows
-)
+// patience is how many slots the CPU waits for a blitter without priority.
+const patience = 3
 
 // refreshes has, for each slot, a mask of refresh from there on.
 var refreshes = func() (masks [256]uint64) {
@@ -40,6 +37,15 @@ func (c *Chip) open() uint64 {
 
 func (c *Chip) skip(slots int) { c.h, c.cycle = c.h+slots, c.cycle+int64(slots) }
 
+// coast crosses so many calm slots.
+func (c *Chip) coast(slots int) {
+	if c.blitting && slots > 0 {
+		slots = min(slots, 64)
+		c.blit.offered += bits.OnesCount64(c.open() << (-slots & 63))
+	}
+	c.skip(slots)
+}
+
 // Sync runs through a slot, to the same state as Step would.
 func (c *Chip) Sync(cycle int64) {
 	c.Advance(cycle)
@@ -49,63 +55,60 @@ func (c *Chip) Sync(cycle int64) {
 // Advance is Sync, but may leave the chip in arrears.
 func (c *Chip) Advance(cycle int64) {
 	for c.cycle < cycle {
-		n := int(min(cycle-c.cycle, int64(c.calm-1-c.h)))
-		switch {
-		case n <= 0:
+		if calm := c.calm - 1 - c.h; calm > 0 {
+			c.coast(int(min(cycle-c.cycle, int64(calm))))
+		} else {
 			c.quickStep(false)
-		case c.blitting:
-			n = min(n, 64)
-			c.blit.offered += bits.OnesCount64(c.open() << (-n & 63))
-			fallthrough
-		default:
-			c.skip(n)
 		}
 	}
 }
 
 // Acquire advances to the first slot from a cycle on that the CPU can have, and returns it.
 func (c *Chip) Acquire(cycle int64) int64 {
-	if before := uint64(cycle-1-c.cycle) + c.delay; before < 64 && cycle > c.cycle {
-		open := c.open()
-		later := open >> before
-		if n := int(before) + bits.TrailingZeros64(later) + 1; later != 0 && c.h+n < c.calm {
-			if c.blitting {
-				c.blit.offered += bits.OnesCount64(open ^ later<<before)
+	for {
+		// The CPU has a chance in the first open slot after these.
+		before, calm := cycle-1+c.blit.delay-c.cycle, c.calm-1-c.h
+		if before < int64(calm) {
+			before := uint(max(before, 0))
+			open := c.open()
+			later := open >> before
+			if n := int(before) + bits.TrailingZeros64(later); later != 0 && n < calm {
+				c.skip(n + 1)
+				if !c.blitting {
+					return c.cycle
+				}
+				c.blit.offered += bits.OnesCount64(open ^ later<<(before&63))
+				if !c.blitterMay(c.cycle >= cycle+patience) || c.blit.offer() {
+					return c.cycle
+				}
+				continue
 			}
-			c.skip(n)
+			calm = min(calm, 64)
+		}
+		if calm > 0 {
+			if c.coast(calm); c.h+1 < c.calm {
+				continue
+			}
+		}
+		if c.quickStep(c.cycle+1 >= cycle+patience) && c.cycle >= cycle {
 			return c.cycle
 		}
 	}
-	return c.contend(cycle)
-}
-
-// contend is Acquire, for one open slot at a time.
-func (c *Chip) contend(cycle int64) int64 {
-	c.Advance(cycle - 1)
-	for free := false; !free; {
-		room := min(max(c.calm-1-c.h, 0), 64)
-		taken := min(bits.TrailingZeros64(c.open()), room)
-		c.skip(taken)
-		if cpuFirst := c.cycle+1 >= cycle+patience; taken == room {
-			free = c.quickStep(cpuFirst)
-		} else {
-			c.skip(1)
-			free = !c.blitterMay(cpuFirst) || c.blit.offer()
-		}
-	}
-	return c.cycle
 }
 
 // quickStep is step, with the bitplanes' and the blitter's work put off.
 func (c *Chip) quickStep(cpuFirst bool) (free bool) {
+	if c.h+1 < c.steady { // only a fixed channel disturbs the calm
+		c.skip(1)
+		free = !c.fetchDue() && !c.fixedSlot() && (!c.blitterMay(cpuFirst) || c.blit.offer())
+		c.findCalm()
+		return free
+	}
 	if c.Reference {
 		return c.step(cpuFirst)
 	}
 	if c.h+1 >= c.lineLength {
-		c.dropFetchPlan()
-		c.dropBlitPlan()
-		c.newLine()
-		c.fixed = c.fixedSlots()
+		c.quickNewLine()
 	}
 	if c.h+1 < c.fetches.end {
 		c.nextSlot()
@@ -115,7 +118,7 @@ func (c *Chip) quickStep(cpuFirst bool) (free bool) {
 		c.planFetches()
 	}
 	switch {
-	case c.fetches.slots>>(c.h&63)&1 != 0, c.claimed():
+	case c.fetchDue(), c.claimed():
 	case !c.blitterMay(cpuFirst):
 		free = true
 	case c.blit.offered < c.blit.Steps:
@@ -125,27 +128,39 @@ func (c *Chip) quickStep(cpuFirst bool) (free bool) {
 		c.BeforeWrite(c.blitter.Destination())
 		free = c.blitterSlot()
 	}
+	c.findSteady()
 	c.findCalm()
 	return free
 }
 
-func (c *Chip) findCalm() {
-	next := c.h + 1
-	calm := min(c.lineLength, c.fetches.end, (max(c.copperWake(), next)+1)&^1)
-	if fixed := c.fixed >> min(uint(next), 63); fixed != 0 {
-		calm = min(calm, next+bits.TrailingZeros64(fixed))
+func (c *Chip) fetchDue() bool { return c.fetches.slots>>(c.h&63)&1 != 0 }
+
+func (c *Chip) quickNewLine() {
+	c.dropFetchPlan()
+	if c.blit.Steps-c.blit.offered < shortLine { // sooner than creep up on its end
+		c.dropBlitPlan()
 	}
-	if c.delay = 0; c.blitting {
-		b := &c.blit
+	c.newLine()
+	c.fixed = c.fixedSlots()
+}
+
+func (c *Chip) findSteady() {
+	next := c.h + 1
+	steady := min(c.lineLength, c.fetches.end, (max(c.copperWake(), next)+1)&^1)
+	if b := &c.blit; c.blitting {
 		if b.offered >= b.Steps {
 			c.planBlit()
 		}
-		calm = min(calm, next+b.Steps-b.offered)
-		if c.delay = patience; b.Idle != 0 || c.dmacon&blitterFirst != 0 {
-			c.delay = irregular
-		}
+		steady = min(steady, next+b.Steps-b.offered)
 	}
-	c.calm = c.h + int(min(int64(calm-c.h), c.alarm-c.cycle))
+	c.steady = c.h + int(min(int64(steady-c.h), c.alarm-c.cycle))
+}
+
+func (c *Chip) findCalm() {
+	c.calm = c.steady
+	if next := c.h + 1; next <= lastSpriteSlot && c.fixed>>(next&63) != 0 {
+		c.calm = min(c.steady, next+bits.TrailingZeros64(c.fixed>>(next&63)))
+	}
 }
 
 // NextEvent returns the first slot in which the chip may start a line, or do something

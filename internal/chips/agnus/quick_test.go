@@ -142,6 +142,9 @@ func TestArrearsNeverShowAndEventsAreNeverLate(t *testing.T) {
 					t.Fatalf("seed %d: something came in slot %d, before the event in %d", seed, plain.cycle, event)
 				}
 			}
+			if round%16 == 0 && quick.cycle < end {
+				quick.Step()
+			}
 			quick.Advance(end)
 			for range r.IntN(16) {
 				// The busiest places are where DMA is now.

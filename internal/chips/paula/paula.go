@@ -63,7 +63,27 @@ func (c *Chip) Sync(cycle int64, r *Recorder) {
 	c.run(cycle, r)
 }
 
+// runApart is run for channels that do not modulate each other, and are not heard.
+func (c *Chip) runApart(cycle int64) {
+	due := int64(never)
+	for n := range c.channels {
+		ch := &c.channels[n]
+		for ch.ends <= cycle {
+			c.cycle = ch.ends
+			if c.endPeriod(n); ch.requested && c.repeats(n) {
+				ch.skipWords(cycle)
+			}
+		}
+		due = min(due, ch.ends)
+	}
+	c.cycle, c.due = cycle, due
+}
+
 func (c *Chip) run(cycle int64, r *Recorder) {
+	if r == nil && c.attach == 0 {
+		c.runApart(cycle)
+		return
+	}
 	for c.due <= cycle {
 		if r != nil {
 			r.hold(c, c.due-c.cycle)

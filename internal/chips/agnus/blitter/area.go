@@ -39,9 +39,9 @@ func (c *Chip) combine() {
 	if c.endsRow = c.columns == 1; c.endsRow {
 		a &= c.lastMask
 	}
-	d := c.function.apply(c.shiftA.shift(c.oldA, a), c.shiftedB, c.data[chC])
+	d := uint16(c.function.apply(uint64(c.shiftA.shift(c.oldA, a)), uint64(c.shiftedB), uint64(c.data[chC])))
 	if c.con1&anyFill != 0 {
-		d = c.fill(d)
+		d = uint16(c.fill(uint64(d), 16))
 	}
 	c.oldA, c.data[chD], c.pending, c.cycles = a, d, c.con0&useD != 0, c.word
 	c.ones |= d
@@ -56,13 +56,15 @@ func (c *Chip) combine() {
 
 func (c *Chip) carryIn() uint8 { return uint8(c.con1 / fillCarryIn & 1) }
 
-// fill works from right to left, and each set bit flips the carry.
-func (c *Chip) fill(edges uint16) uint16 {
+// fill works from right to left through so many bits, and each set bit flips the carry.
+func (c *Chip) fill(edges uint64, width uint) uint64 {
 	inside := edges ^ edges<<1
 	inside ^= inside << 2
 	inside ^= inside << 4
-	inside ^= inside<<8 ^ -uint16(c.carry)
-	c.carry = uint8(inside >> 15)
+	inside ^= inside << 8
+	inside ^= inside << 16
+	inside ^= inside<<32 ^ -uint64(c.carry)
+	c.carry = uint8(inside >> (width - 1) & 1)
 	if c.con1&inclusiveFill != 0 {
 		return inside | edges
 	}
@@ -70,22 +72,20 @@ func (c *Chip) fill(edges uint16) uint16 {
 }
 
 // A function of A, B and C is kept as an exclusive-or of their products, which takes fewer
-// operations than a sum of minterms. Word 2a+b of element c is all ones if that product is in it.
-type function [2]uint64
+// operations than a sum of minterms. Element 4a+2b+c is -1 if that product is in it.
+type function [8]int8
 
 func newFunction(minterms uint8) (f function) {
 	terms := minterms ^ minterms&0x55<<1
 	terms ^= terms & 0x33 << 2
 	terms ^= terms & 0x0F << 4
-	for c := range f {
-		t := uint64(terms >> c)
-		f[c] = (t&1 | t&4<<14 | t&16<<28 | t&64<<42) * 0xFFFF
+	for i := range f {
+		f[i] = -int8(terms >> i & 1)
 	}
 	return f
 }
 
-func (f *function) apply(a, b, c uint16) uint16 {
-	ofAB := f[0] ^ f[1]&(uint64(c)*0x0001_0001_0001_0001)
-	ofB := uint32(ofAB) ^ uint32(ofAB>>32)&(uint32(a)*0x0001_0001)
-	return uint16(ofB) ^ uint16(ofB>>16)&b
+func (f *function) apply(a, b, c uint64) uint64 {
+	return uint64(f[0]) ^ uint64(f[1])&c ^ b&(uint64(f[2])^uint64(f[3])&c) ^
+		a&(uint64(f[4])^uint64(f[5])&c^b&(uint64(f[6])^uint64(f[7])&c))
 }

@@ -42,8 +42,8 @@ func (c *Chip) Look(o *Outlook, most int) {
 	}
 	words := uint32(o.Steps)/uint32(period) + 2
 	rows := words/uint32(c.width) + 1
-	for channel, use := range [...]uint16{chC: useC, chB: useB, chA: useA} {
-		if c.con0&use != 0 {
+	for channel := range o.Read {
+		if c.con0&uses[channel] != 0 {
 			o.Read[channel] = c.reach(channel, words, rows)
 		}
 	}
@@ -70,22 +70,22 @@ func (c *Chip) Run(m *chipram.Memory, steps int) {
 	for ; steps > 0 && c.cycles != c.word; steps-- {
 		c.Step(m)
 	}
-	for period := c.word.length(); steps >= period; {
-		words := 1
-		if c.columns == 1 || c.columns == c.width || c.endsRow || steps < 2*period {
-			c.wholeWord(m)
+	period := uint32(c.word.length())
+	for words := uint32(steps) / period; words > 0; {
+		if inner := min(words, uint32(c.columns-1)) &^ 3; inner > 0 && c.goesByFours(m, inner) {
+			c.runFours(m, inner)
+			words -= inner
 		} else {
-			words = min(int(uint32(steps)/uint32(period)), int(c.columns-1))
-			c.innerWords(m, words)
+			c.runWord(m)
+			words--
 		}
-		steps -= words * period
 	}
-	for range steps {
+	for range uint32(steps) % period {
 		c.Step(m)
 	}
 }
 
-func (c *Chip) wholeWord(m *chipram.Memory) {
+func (c *Chip) runWord(m *chipram.Memory) {
 	last := c.columns == 1
 	if c.con0&useA != 0 {
 		c.data[chA] = m.Peek(c.advance(chA, last))
@@ -104,33 +104,75 @@ func (c *Chip) wholeWord(m *chipram.Memory) {
 	c.combine()
 }
 
-// innerWords runs words that are at neither end of their row, and so meet no mask or modulo.
-func (c *Chip) innerWords(m *chipram.Memory, words int) {
-	writes, size := c.pending && c.outputs(), uint32(int32(words)*c.stride)
-	for at := uint32(0); at != size; at += uint32(c.stride) {
+var uses = [...]uint16{chC: useC, chB: useB, chA: useA, chD: useD}
+
+// goesByFours reports whether so many words, short of the row's last, can be run four at a
+// time: they meet no mask, modulo or end of memory, and none is read just after it is written.
+func (c *Chip) goesByFours(m *chipram.Memory, words uint32) bool {
+	if c.columns == c.width || c.endsRow || c.con1&anyFill != 0 && c.stride > 0 {
+		return false
+	}
+	for channel, pointer := range &c.pointer {
+		if c.con0&uses[channel] == 0 {
+			continue
+		}
+		lowest, lead := pointer, c.pointer[chD]-pointer
+		if c.stride < 0 {
+			lowest, lead = pointer-2*words+2, -lead
+		}
+		if m.Wraps(chipram.Span{First: lowest, Size: 2 * words}) || m.Holds(chipram.Span{First: 2, Size: 6}, lead) {
+			return false
+		}
+	}
+	return true
+}
+
+// runFours runs such words side by side, as they lie in memory.
+func (c *Chip) runFours(m *chipram.Memory, words uint32) {
+	const four = 0x0001_0001_0001_0001
+	// Rotating by turn brings the word that comes last to the bottom.
+	down, shiftA, shiftB, turn, at := c.stride < 0, c.con0>>12, c.con1>>12, 0, uint32(0)
+	if down {
+		turn, at = 16, at-6
+	}
+	last := func(words uint64) uint16 { return uint16(bits.RotateLeft64(words, turn)) }
+	shift := func(old uint16, words uint64, by uint16) uint64 {
+		if down {
+			return words<<(by&63) | uint64(old)>>((16-by)&63)
+		}
+		return words>>(by&63) | uint64(old)<<48<<((16-by)&63)
+	}
+	a, b, source := uint64(c.data[chA])*four, uint64(c.shiftedB)*four, uint64(c.data[chC])*four
+	var ones uint64
+	for range words / 4 {
 		if c.con0&useA != 0 {
-			c.data[chA] = m.Peek(c.pointer[chA] + at)
+			a = m.Peek4(c.pointer[chA] + at)
 		}
 		if c.con0&useB != 0 {
-			c.loadB(m.Peek(c.pointer[chB] + at))
+			read := m.Peek4(c.pointer[chB] + at)
+			b = shift(c.oldB, read, shiftB)
+			c.data[chB], c.oldB, c.shiftedB = last(read), last(read), last(b)
 		}
 		if c.con0&useC != 0 {
-			c.data[chC] = m.Peek(c.pointer[chC] + at)
+			source = m.Peek4(c.pointer[chC] + at)
 		}
-		if writes {
-			m.Poke(c.pointer[chD]+at, c.data[chD])
-		}
-		d := c.function.apply(c.shiftA.shift(c.oldA, c.data[chA]), c.shiftedB, c.data[chC])
+		d := c.function.apply(shift(c.oldA, a, shiftA), b, source)
 		if c.con1&anyFill != 0 {
-			d = c.fill(d)
+			d = c.fill(d, 64)
 		}
-		c.oldA, c.data[chD] = c.data[chA], d
-		c.ones |= d
-	}
-	for channel, use := range [...]uint16{chC: useC, chB: useB, chA: useA, chD: useD} {
-		if c.con0&use != 0 {
-			c.pointer[channel] += size
+		if c.pending && c.outputs() { // a word behind
+			m.Poke4(c.pointer[chD]+at, shift(c.data[chD], d, 16))
 		}
+		c.oldA, c.data[chD] = last(a), last(d)
+		ones |= d
+		at += uint32(4 * c.stride)
 	}
+	c.data[chA], c.data[chC] = last(a), last(source)
+	c.ones |= uint16(ones | ones>>16 | ones>>32 | ones>>48)
 	c.columns -= uint16(words)
+	for channel, use := range &uses {
+		if c.con0&use != 0 {
+			c.pointer[channel] += words * uint32(c.stride)
+		}
+	}
 }

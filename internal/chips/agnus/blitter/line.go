@@ -33,7 +33,7 @@ func (c *Chip) readForLine(m *chipram.Memory, now cycle) (taken bool) {
 // pointer serves only for the first dot: after that it follows C's.
 func (c *Chip) drawDot(m *chipram.Memory) (taken bool) {
 	dot, texture := c.data[chA]&c.firstMask>>(c.con0>>12), -(c.data[chB] >> (c.con1 >> 12) & 1)
-	c.data[chD] = c.function.apply(dot, texture, c.data[chC])
+	c.data[chD] = uint16(c.function.apply(uint64(dot), uint64(texture), uint64(c.data[chC])))
 	c.ones |= c.data[chD]
 	if taken = c.con0&useC != 0 && !(c.dotted && c.con1&singleDot != 0); taken {
 		m.Write(chipram.Blitter, c.pointer[chD], c.data[chD])
