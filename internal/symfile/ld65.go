@@ -45,6 +45,9 @@ func (t *Table) readDebug(lines []string) error {
 		line = strings.TrimSpace(line)
 		if i := strings.IndexAny(line, " \t"); i > 0 {
 			kind, r := line[:i], parseRecord(strings.TrimSpace(line[i:]))
+			if len(r["name"]) > longestName {
+				return fmt.Errorf("it has a name of over %d characters: the file is damaged, so link again", longestName)
+			}
 			d.all[kind], d.byID[[2]string{kind, r["id"]}] = append(d.all[kind], r), r
 		}
 	}
@@ -58,7 +61,11 @@ func (t *Table) readDebug(lines []string) error {
 	}
 	for _, sym := range d.all["sym"] {
 		if value, ok := number(sym["val"]); ok { // an import has none
-			t.define(d.nameOf(sym), value)
+			name := d.nameOf(sym)
+			if len(name)-len(sym["name"]) > longestScope {
+				return errLongScope
+			}
+			t.define(name, value)
 		}
 	}
 	t.addLines(d)

@@ -36,6 +36,11 @@ type Line struct {
 
 var errFormat = errors.New("this is not a symbol file: give VICE labels (al C:0810 .start), an ACME symbol list, a KickAssembler .sym or .vs, or ld65's -Ln or --dbgfile output")
 
+// A scope's name is repeated for all that is in it, so a small file could otherwise fill memory.
+const longestScope, longestName = 256, 4096
+
+var errLongScope = fmt.Errorf("its scopes nest to a name of over %d characters: shorten them, or make the file again if it is damaged", longestScope)
+
 // Read parses a file's text.
 func Read(text string) (*Table, error) {
 	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x1a", "").Replace(text), "\n")
@@ -105,7 +110,9 @@ func (t *Table) readList(lines []string) error {
 			}
 			continue
 		}
-		understood++
+		if understood++; len(strings.Join(scopes, ".")) > longestScope {
+			return fmt.Errorf("line %d: %w", i+1, errLongScope)
+		}
 	}
 	switch {
 	case strange > understood:

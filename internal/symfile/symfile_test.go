@@ -86,10 +86,13 @@ func TestDebugFile(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for text, want := range map[string]string{
-		"n = 1\nstart lda #n\n rts": "not a symbol file",
-		"; nothing\n":               "no symbols",
-		"version\tmajor=1,minor=0":  "version 1",
-		debug[:len(debug)/2]:        "cut short",
+		"n = 1\nstart lda #n\n rts":        "not a symbol file",
+		"; nothing\n":                      "no symbols",
+		"version\tmajor=1,minor=0":         "version 1",
+		debug[:len(debug)/2]:               "cut short",
+		strings.Repeat("a=1 {\n", 100_000): "line 129: its scopes nest",
+		debug + "\nscope\tid=99,parent=99,name=\"goesround\"\nsym\tid=99,scope=99,val=1": "its scopes nest",
+		debug + "\nfile\tname=" + strings.Repeat("a", 5000):                              "a name of over",
 	} {
 		if _, err := Read(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.20q: %v; want %q", text, err, want)
