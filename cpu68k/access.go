@@ -115,10 +115,12 @@ func (c *CPU) read32(a uint32) uint32 {
 	return uint32(high)<<16 | uint32(c.readRest(a+2))
 }
 
+// push writes a long to the stack. If that is odd, the address error finds A7 moved,
+// and stacks c.pc (cputester's stack set).
 func (c *CPU) push(v uint32) {
 	c.A[7] -= 4
 	sp := c.A[7]
-	c.align(sp, dataWrite, 2)
+	c.align(sp, dataWrite, 0)
 	c.write16(sp, uint16(v>>16))
 	c.writeRest(sp+2, uint16(v))
 }

@@ -59,6 +59,8 @@ func (c *CPU) takeInterrupt() {
 	vector := c.bus.Acknowledge(int(level))
 	c.Cycle += busCycle + 4
 	c.endFrame(sr, c.current)
+	// If the handler is odd, the frame has this in place of an opcode (cputester's vector set).
+	c.opcode = uint16(uint8(vector))
 	c.vectorTo(uint8(vector))
 }
 

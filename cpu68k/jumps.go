@@ -90,7 +90,7 @@ func jsr(c *CPU, op uint16) {
 	if target&1 != 0 {
 		c.abort(target, programRead, next)
 	}
-	c.irc = c.fetch(target)
+	c.irc, c.pc = c.fetch(target), next
 	c.push(next)
 	c.pc = target
 	c.prefetch()

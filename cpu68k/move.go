@@ -200,11 +200,14 @@ func pea(c *CPU, op uint16) {
 	c.push(a)
 }
 
+// link loads An before it writes, and A7 after, as an odd stack shows (cputester).
 func link(c *CPU, op uint16) {
 	displacement := signed(c.extension())
-	c.push(c.A[op&7])
-	c.A[op&7] = c.A[7]
-	c.A[7] += displacement
+	frame, old := c.A[7]-4, c.A[op&7]
+	c.A[op&7] = frame
+	c.align(frame, dataWrite, 2)
+	store(c, frame, int32(old))
+	c.A[7] = frame + displacement
 	c.prefetch()
 }
 
