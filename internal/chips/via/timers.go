@@ -49,7 +49,6 @@ func (c *Chip) stepT1() {
 		}
 		if t.reloading = true; t.armed {
 			c.raise(t1Flag)
-			// PB7 follows even when ACR keeps it from the pin (VIA.PB2).
 			t.armed, c.pb7 = c.acr&t1Continuous != 0, !c.pb7
 		}
 	}

@@ -215,6 +215,9 @@ func (c *Chip) WriteGrounded(reg, v byte) {
 }
 
 func (c *Chip) writeACR(v byte) {
+	// T1's output is held high for as long as it is kept from the pin (VIA.PB2, and on a
+	// 1541, drive/viavarious/via10 in VICE's test programs).
+	c.pb7 = c.pb7 || v&^c.acr&t1DrivesPB7 != 0
 	c.acr = v
 	// In the cycle of a timeout, one-shot mode wins whether it comes or goes (VIA.AC2, AC3).
 	if c.raised&t1Flag != 0 && v&t1Continuous == 0 {

@@ -35,6 +35,17 @@ func TestTimersCountAcrossTheirTimeouts(t *testing.T) {
 	}
 }
 
+func TestPB7BeginsHighWhenItIsGivenThePin(t *testing.T) {
+	for acr, want := range map[byte][2]byte{0: {0x80, 0}, t1DrivesPB7: {0, 0x80}} {
+		c := started(acr, T1CL, 5)
+		c.Write(ACR, t1DrivesPB7)
+		before := c.Ports().B & 0x80
+		if c.Sync(10); [2]byte{before, c.Ports().B & 0x80} != want {
+			t.Errorf("started with ACR $%02X, port B is $%02X and then $%02X", acr, before, c.Ports().B)
+		}
+	}
+}
+
 func TestAFlagCannotBeClearedAsItIsSet(t *testing.T) {
 	c := started(0, T1CL, 5)
 	c.Sync(7)
