@@ -22,7 +22,7 @@ func TestARefusedStateSaysWhichMachineTakesIt(t *testing.T) {
 	m := machine{c, c.call("create_machine", args{"model": "c64", "options": args{"sid": "8580"}}).SessionID}
 	m.do("save_state", args{"path": "a.vbstate"})
 	for _, state := range []args{{"state_id": "s1"}, {"path": "a.vbstate"}} {
-		c.create("c64").refuseUnchanged("restore_state", state, "model c64 and the options firmware=builtin, sid=8580, cia=old")
+		c.create("c64").refuseUnchanged("restore_state", state, "model c64 and the options firmware=builtin, vic=6569, sid=8580, cia=old")
 	}
 	c.create("6502").refuseUnchanged("restore_state", args{"state_id": "s1"}, "model c64 and the option firmware=builtin")
 }

@@ -25,6 +25,7 @@ type attempt struct {
 	// last is of the last step that ran, and whole of them all.
 	last, whole outcome
 	elapsed     float64 // emulated seconds
+	poweredOn   int64   // the cycle in which a row's cartridge went in
 
 	skipped  string
 	failures []Failure
@@ -89,6 +90,9 @@ func (a *attempt) run(ctx context.Context) {
 		lastRun--
 	}
 	for i, s := range t.steps {
+		if t.foreign { // its limit counts from power-on
+			s.until.Cycles = max(1, s.until.Cycles-(a.session.Now().Cycles-a.poweredOn))
+		}
 		if err := a.perform(ctx, s); err != nil {
 			a.fail(s.at, err)
 			return
@@ -186,13 +190,14 @@ func (a *attempt) setUp(ctx context.Context) (err error) {
 	if err := a.restore(); err != nil {
 		return err
 	}
+	if t.autostart != "" {
+		return a.autostart(ctx)
+	}
 	if err := a.insert(ctx, t.drives); err != nil {
 		return err
 	}
-	if t.cartridge != "" {
-		if err := a.plugIn(ctx); err != nil {
-			return err
-		}
+	if err := a.plugIn(ctx); err != nil {
+		return err
 	}
 	if err := a.load(ctx); err != nil {
 		return err
@@ -250,19 +255,6 @@ func (a *attempt) insert(ctx context.Context, media []medium) (err error) {
 		}
 	}
 	return nil
-}
-
-// plugIn boots a cartridge to the prompt, since starting a program anywhere else takes it out.
-func (a *attempt) plugIn(ctx context.Context) error {
-	const bootSeconds = 5
-	if _, err := a.session.Start(ctx, a.limited(session.File(a.test.cartridge))); err != nil {
-		return err
-	}
-	stop, err := a.session.Run(ctx, session.Until{Prompt: true, Timeout: min(bootSeconds, a.maxSeconds())})
-	if err == nil && stop.Reason != machines.Prompt {
-		err = fmt.Errorf("%s comes to no prompt at which to start the program", a.test.cartridge)
-	}
-	return err
 }
 
 func (a *attempt) load(ctx context.Context) (err error) {

@@ -255,24 +255,30 @@ func TestVICEsList(t *testing.T) {
 	}
 	folder := folderWith(t, "t/pass.prg", program("\xa9\x00\x8d\xff\xd7"), "t/fail.prg", program("\xa9\xff\x8d\xff\xd7"), "t/jam.prg", program("\x02"),
 		"t/ends.prg", program("\x60"), "t/junk.crt", "C64 CARTRIDGE   ", "t/references/pass.prg.png", string(must(os.ReadFile("testdata/red.png"))),
+		"t/named.prg", program("\xa5\xb7\x49\x05\x8d\xff\xd7"), // the length of the name that LOAD was given
+		"t/references/ends.prg.png", string(must(os.ReadFile("testdata/red.png"))),
 		"t/references/fail.prg.png", string(must(os.ReadFile("../../examples/testdata/starfall.png"))))
 	rows := [][2]string{
-		{"pass.prg,exitcode,100000,comment:a remark", "t/pass.prg: passed c64 stock-pal"},
-		{"pass.prg,exitcode,100000,warn:vicfetch", "t/pass.prg #2: passed c64 stock-pal"},
-		{"fail.prg,exitcode,100000,sid-new,cia-new", "t/fail.prg sid-new cia-new: failed c64 stock-pal"},
-		{"ends.prg,exitcode,100000", "t/ends.prg: failed c64 stock-pal"},
-		{"fail.prg,exitcode,100000,expect:error", "t/fail.prg expect:error: passed c64"},
-		{"pass.prg,exitcode,100000,expect:error", "t/pass.prg expect:error: failed c64"},
-		{"jam.prg,exitcode,100000,expect:timeout,reu512k", "t/jam.prg expect:timeout reu512k: passed c64"},
-		{"pass.prg,exitcode,100000,expect:timeout,vicii-ntsc", "t/pass.prg expect:timeout vicii-ntsc: failed c64-ntsc"},
-		{"pass.prg,screenshot,100000,vicii-pal", "t/pass.prg vicii-pal screenshot: passed c64 stock-pal"},
-		{"fail.prg,screenshot,100000", "t/fail.prg screenshot: failed c64 stock-pal"},
-		{"fail.prg,screenshot,100000,expect:error", "t/fail.prg expect:error screenshot: passed c64"},
-		{"jam.prg,screenshot,100000", "t/jam.prg screenshot: skipped c64 stock-pal"},
-		{"gone.prg,exitcode,100000,expect:timeout", "t/gone.prg expect:timeout: skipped c64"},
-		{"pass.prg,exitcode,100000,geo512k", "t/pass.prg geo512k: skipped c64"},
-		{"pass.prg,exitcode,100000,mountd64:gone.d64", "t/pass.prg mountd64:gone.d64: skipped c64"},
-		{",exitcode,100000,mountcrt:junk.crt", "t mountcrt:junk.crt: skipped c64"},
+		{"pass.prg,exitcode,1500000,comment:a remark", "t/pass.prg: passed c64 stock-pal"},
+		{"pass.prg,exitcode,1500000,warn:vicfetch", "t/pass.prg #2: passed c64 stock-pal"},
+		{"fail.prg,exitcode,1500000,sid-new,cia-new", "t/fail.prg sid-new cia-new: failed c64 stock-pal"},
+		{"ends.prg,exitcode,1500000", "t/ends.prg: failed c64 stock-pal"},
+		{"fail.prg,exitcode,1500000,expect:error", "t/fail.prg expect:error: passed c64"},
+		{"pass.prg,exitcode,1500000,expect:error", "t/pass.prg expect:error: failed c64"},
+		{"jam.prg,exitcode,1500000,expect:timeout,reu512k", "t/jam.prg expect:timeout reu512k: passed c64"},
+		{"pass.prg,exitcode,1500000,expect:timeout,vicii-ntsc", "t/pass.prg expect:timeout vicii-ntsc: failed c64-ntsc"},
+		{"pass.prg,exitcode,1500000,vicii-ntscold", "t/pass.prg vicii-ntscold: passed c64-ntsc"},
+		{"pass.prg,screenshot,1500000,vicii-pal", "t/pass.prg vicii-pal screenshot: passed c64 stock-pal"},
+		{"fail.prg,screenshot,1500000", "t/fail.prg screenshot: failed c64 stock-pal"},
+		{"fail.prg,screenshot,1500000,expect:error", "t/fail.prg expect:error screenshot: passed c64"},
+		{"jam.prg,screenshot,1500000", "t/jam.prg screenshot: skipped c64 stock-pal"},
+		{"gone.prg,exitcode,1500000,expect:timeout", "t/gone.prg expect:timeout: skipped c64"},
+		{"pass.prg,exitcode,1500000,plus60k", "t/pass.prg plus60k: skipped c64"},
+		{"pass.prg,exitcode,1500000,mountd64:gone.d64", "t/pass.prg mountd64:gone.d64: skipped c64"},
+		{",exitcode,1500000,mountcrt:junk.crt", "t mountcrt:junk.crt: skipped c64"},
+		{"pass.prg,exitcode,1000", "t/pass.prg #3: failed c64 stock-pal"}, // booting and loading count
+		{"named.prg,exitcode,1500000", "t/named.prg: passed c64 stock-pal"},
+		{"ends.prg,screenshot,1500000,expect:error", "t/ends.prg expect:error screenshot: failed c64"},
 		{"pass.prg,interactive,0", "t/pass.prg interactive: skipped c64"},
 	}
 	list := "# A comment\r\n\r\n"
@@ -290,7 +296,7 @@ func TestVICEsList(t *testing.T) {
 			t.Errorf("%s gave %q: %v", rows[i][0], got, result)
 		}
 	}
-	if o := tests[2].options; o["sid"] != "8580" || o["cia"] != "new" || tests[6].options["reu"] != "512" || tests[14].options["drive"] != "1541" {
+	if o := tests[2].options; o["sid"] != "8580" || o["cia"] != "new" || tests[6].options["reu"] != "512" || tests[15].options["drive"] != "1541" {
 		t.Error("the rows' options are not the machines'")
 	}
 	for name, want := range map[string]string{"c64-testlist.in": `:1:1: "a,b" is not a row`, "vic20-testlist.in": "give c64-testlist.in"} {

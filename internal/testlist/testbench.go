@@ -20,11 +20,14 @@ import (
 // stockOption matches those of the rows that a PAL C64 runs with nothing plugged in.
 var stockOption = regexp.MustCompile(`^(vicii-pal|sid-(old|new)|cia-(old|new))$`)
 
-// rowOptions fit the machine.
+// rowOptions fit the machine. Some rows for the old CIA need the batch dated 4485, and none
+// needs another.
 var rowOptions = map[string][2]string{
-	"cia-old": {"cia", "old"}, "cia-new": {"cia", "new"}, "sid-old": {"sid", "6581"}, "sid-new": {"sid", "8580"},
+	"cia-old": {"cia", "4485"}, "cia-new": {"cia", "new"}, "sid-old": {"sid", "6581"}, "sid-new": {"sid", "8580"},
 	"reu128k": {"reu", "128"}, "reu256k": {"reu", "256"}, "reu512k": {"reu", "512"}, "reu1m": {"reu", "1024"},
 	"reu2m": {"reu", "2048"}, "reu4m": {"reu", "4096"}, "reu8m": {"reu", "8192"}, "reu16m": {"reu", "16384"},
+	"vicii-old": {"vic", "6569"}, "vicii-new": {"vic", "8565"},
+	"geo512k": {"georam", "512"},
 }
 
 type row struct {
@@ -79,7 +82,7 @@ func (p *parser) row(r row, where position) *Test {
 	file := func(name string) string { return p.path(path.Join(r.folder, name)) }
 	place := strings.TrimPrefix(path.Join(r.folder, r.program), "../")
 	t := &Test{
-		List: p.file, Line: where.line, column: where.column, Tags: []string{r.kind}, foreign: true, start: true, model: catalog.Default,
+		List: p.file, Line: where.line, column: where.column, Tags: []string{r.kind}, foreign: true, model: catalog.Default,
 		steps: []step{{at: where, runs: true, repeat: 1, until: session.Until{Cycles: r.cycles}}},
 	}
 	words := append([]string{place}, r.options...)
@@ -87,6 +90,10 @@ func (p *parser) row(r row, where position) *Test {
 		words = append(words, r.kind)
 	}
 	t.Name = strings.Join(words, " ")
+
+	if r.program != "" {
+		t.autostart = file(r.program)
+	}
 
 	own, expect, stock := catalog.Options{}, "", true
 	if strings.HasPrefix(place, "drive/") {
@@ -98,24 +105,22 @@ func (p *parser) row(r row, where position) *Test {
 		switch fitting, fits := rowOptions[option]; {
 		case fits:
 			own[fitting[0]] = fitting[1]
-		case option == "vicii-pal", option == "vicii-old":
-		case option == "vicii-ntsc" && t.model == catalog.Default:
-			t.model = "c64-ntsc"
-		case option == "vicii-new" && t.model == catalog.Default:
-			t.model = "c64c"
+		case option == "vicii-pal":
+		case option == "vicii-ntsc":
+			t.model, own["vic"] = "c64-ntsc", "6567r8"
+		case option == "vicii-ntscold":
+			t.model, own["vic"] = "c64-ntsc", "6567r56a"
 		case name == "mountd64", name == "mountg64", name == "mountp64":
 			own["drive"], t.drives = "1541", []medium{{drive: "8", path: file(value)}}
-		case name == "mountcrt" && r.program == "":
-			r.program = value
 		case name == "mountcrt":
-			t.cartridge = file(value)
+			t.cartridge, r.program = file(value), cmp.Or(r.program, value)
 		case option == "expect:error", option == "expect:timeout":
 			expect = value
 		default:
 			t.skip = "no model has " + option
 		}
 	}
-	t.options, t.program = p.fitter.fit(t.model, own, wishes{}), new(p.limited(session.File(file(r.program))))
+	t.options = p.fitter.fit(t.model, own, wishes{})
 
 	const failed = 0xFF
 	switch {
@@ -125,11 +130,12 @@ func (p *parser) row(r row, where position) *Test {
 	case r.program == "", r.cycles == 0:
 		t.skip = "the row gives no program, or no time"
 	case r.kind == "screenshot":
-		if t.expect.golden = p.reference(file("references/"+r.program), t.model); t.expect.golden == nil {
+		if t.expect.golden = p.reference(file("references/"+r.program), t.options["vic"]); t.expect.golden == nil {
 			t.skip = cmp.Or(t.skip, "it has no reference picture")
 			break
 		}
 		t.expect.golden.at, t.expect.golden.differs = where, expect == "error"
+		t.expect.expectReason(where, "exit") // at the limit, the testbench does not look
 	case expect == "timeout": // a jammed CPU would wait for the limit
 		t.expect.expectReason(where, "cycles", "halted")
 	case expect == "error":
@@ -143,9 +149,9 @@ func (p *parser) row(r row, where position) *Test {
 	return t
 }
 
-// reference finds a program's picture, which may have a version for the model's VIC-II.
-func (p *parser) reference(stem, model string) *golden {
-	for _, suffix := range []string{map[string]string{"c64c": "-8565", "c64-ntsc": "-ntsc"}[model], ""} {
+// reference finds a program's picture, which may have a version for the VIC-II.
+func (p *parser) reference(stem, vic string) *golden {
+	for _, suffix := range []string{map[string]string{"8565": "-8565", "6567r8": "-ntsc", "6567r56a": "-ntscold"}[vic], ""} {
 		if path := stem + suffix + ".png"; p.readable(path) == nil {
 			return &golden{path: path, foreign: true}
 		}

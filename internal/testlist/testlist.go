@@ -139,11 +139,11 @@ type Test struct {
 	options catalog.Options
 	state   string // a file to start from
 	drives  []medium
-	// cartridge is plugged in and booted before the program starts.
-	cartridge string
-	program   *session.Program // nil for a machine that is left at its prompt
-	symbols   string
-	start     bool
+	program *session.Program // nil for a machine that is left at its prompt
+	symbols string
+	start   bool
+	// In place of a program, a row has a file to LOAD and RUN, a cartridge, or both.
+	autostart, cartridge string
 
 	steps  []step
 	expect expectations // of the whole test, after its last step

@@ -37,7 +37,11 @@ const (
 // Options fit a machine. The zero value is a PAL C64 with the built-in firmware.
 type Options struct {
 	Model Model
-	// SID is "6581" or "8580", and CIA "old" or "new", in place of the model's own.
+	// VIC is "6569" or "8565" on a PAL model, and "6567r8" or "6567r56a" on NTSC, in
+	// place of the model's own.
+	VIC string
+	// SID is "6581" or "8580", and CIA "old", "new" or "4485" (an old one of the batch
+	// with that date), in place of the model's own.
 	SID, CIA string
 	// Firmware is "builtin", "original", "open-roms", or "auto" for the originals if
 	// the user has them and otherwise the built-in.
@@ -47,6 +51,8 @@ type Options struct {
 	Drive string
 	// REU is the KiB of a RAM Expansion Unit, from "128" to "16384". Empty or "0" is none.
 	REU string
+	// GeoRAM is the KiB of one, from "512" to "4096". A cartridge that is loaded takes its place.
+	GeoRAM string
 	// Printer is device 4: "mps" or "epson". Empty or "none" is none.
 	Printer string
 	// ExitPort lets a program end the run by writing its exit code to $D7FF.
@@ -65,6 +71,9 @@ type parts struct {
 	portFade           int64 // cycles for which the CPU's unconnected port bits hold a charge
 }
 
+// vicNames are the values of Options.VIC.
+var vicNames = [...]string{vic.MOS6569: "6569", vic.MOS8565: "8565", vic.MOS6567: "6567r8", vic.MOS6567R56A: "6567r56a"}
+
 func partsOf(o Options) (p parts, err error) {
 	switch o.Model {
 	case PAL:
@@ -75,6 +84,19 @@ func partsOf(o Options) (p parts, err error) {
 		p = parts{985248, 50, vic.MOS8565, sid.MOS8580, cia.New, 1_500_000}
 	default:
 		return p, fmt.Errorf("%q is not a C64 model: choose %s, %s or %s", o.Model, PAL, NTSC, C64C)
+	}
+	older, newer := vic.MOS6569, vic.MOS8565
+	if o.Model == NTSC {
+		older, newer = vic.MOS6567R56A, vic.MOS6567
+	}
+	switch o.VIC {
+	case "":
+	case vicNames[older]:
+		p.vicModel = older
+	case vicNames[newer]:
+		p.vicModel = newer
+	default:
+		return p, fmt.Errorf("%q is not a VIC-II for a %s: choose %s or %s", o.VIC, o.Model, vicNames[older], vicNames[newer])
 	}
 	switch o.SID {
 	case "":
@@ -91,8 +113,10 @@ func partsOf(o Options) (p parts, err error) {
 		p.ciaModel = cia.Old
 	case "new":
 		p.ciaModel = cia.New
+	case "4485":
+		p.ciaModel = cia.Old4485
 	default:
-		return p, fmt.Errorf("%q is not a CIA: choose old or new", o.CIA)
+		return p, fmt.Errorf("%q is not a CIA: choose old, new or 4485", o.CIA)
 	}
 	return p, nil
 }
@@ -159,8 +183,9 @@ func fitPeripherals(o Options) ([]func(*board), error) {
 	}
 	drive, driveErr := fitTrueDrive(firstUnit, o.Drive == trueType)
 	reu, reuErr := fitREU(o.REU)
+	geo, geoErr := fitGeoRAM(o.GeoRAM)
 	printer, printerErr := fitPrinter(o.Printer)
-	return []func(*board){drive, reu, printer}, cmp.Or(driveErr, reuErr, printerErr)
+	return []func(*board){drive, reu, geo, printer}, cmp.Or(driveErr, reuErr, geoErr, printerErr)
 }
 
 // Info implements [machines.Machine].

@@ -53,6 +53,22 @@ func fitREU(option string) (func(*board), error) {
 	return func(b *board) { b.slot.reuBytes = slotmem.Zeros(int(kib) << 10) }, nil
 }
 
+// fitGeoRAM is the same for a GeoRAM, which is a cartridge.
+func fitGeoRAM(option string) (func(*board), error) {
+	if option == "" || option == "0" {
+		return func(*board) {}, nil
+	}
+	kib, err := strconv.ParseUint(option, 10, 16)
+	c, contents, ok := cart.NewGeoRAM(int(kib) << 10)
+	if err != nil || !ok {
+		return nil, fmt.Errorf("%.20q is not the KiB of a GeoRAM: choose 0, 512, 1024, 2048 or 4096", option)
+	}
+	return func(b *board) {
+		b.slot.cart, b.slot.cartBytes = c, contents
+		b.slotRoom.cart.Thaw(contents)
+	}, nil
+}
+
 func (d *expansion) hasREU() bool { return d.reuBytes.Size() > 0 }
 func (d *expansion) inUse() bool  { return d.cart.Present() || d.hasREU() }
 
@@ -133,7 +149,7 @@ func (d *expansion) describe(b *board, add chipAdder) {
 var _ bay = (*expansion)(nil)
 
 func (d *expansion) list(b *board) []machines.Drive {
-	if !d.cart.Present() {
+	if !d.cart.Present() || d.cart.IsRAM() {
 		return nil
 	}
 	return []machines.Drive{{

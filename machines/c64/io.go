@@ -15,6 +15,8 @@ const (
 // readIO is a read where there is no plain memory.
 func (b *board) readIO(a uint16, cycle int64) byte {
 	switch page := a >> 8; {
+	case b.banks[a>>12] == fightBank:
+		return b.peekIO(a)
 	case b.banks[a>>12] != ioBank:
 	case page >= slotPage:
 		if b.slot.inUse() {
@@ -48,6 +50,8 @@ func (b *board) readIO(a uint16, cycle int64) byte {
 // peekIO is readIO without side effects, for a board that is in sync.
 func (b *board) peekIO(a uint16) byte {
 	switch page := a >> 8; {
+	case b.banks[a>>12] == fightBank:
+		return b.ram[a] | b.slotRoom.mapping.Low[a%romSize]
 	case a>>12 != 0xD:
 	case page >= slotPage:
 		return b.peekSlot(a)

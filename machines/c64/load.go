@@ -81,7 +81,9 @@ func (m *Machine) startAfresh(ctx context.Context, warnings []string) ([]string,
 	if m.Now().Frames > 0 {
 		warnings = append(warnings, c64os.ResetWarning)
 	}
-	m.change(func(b *board) { b.insert(anyCartridge{}) })
+	if !m.board.slot.cart.IsRAM() {
+		m.change(func(b *board) { b.insert(anyCartridge{}) })
+	}
 	m.reset()
 	stop, err := m.Run(ctx, machines.Limit{Idle: true, Frames: bootFrames})
 	if err == nil && stop.Reason != machines.Prompt {

@@ -14,10 +14,11 @@ const (
 	ioBank
 	cartLowBank
 	cartHighBank
-	openBank // nothing at all
+	openBank  // nothing at all
+	fightBank // RAM and a cartridge's RAM at once, of which the ones win
 )
 
-var bankNames = [...]string{"", "ram", "basic", "kernal", "chargen", "io", "roml", "romh", "open"}
+var bankNames = [...]string{"", "ram", "basic", "kernal", "chargen", "io", "roml", "romh", "open", "ram+roml"}
 
 func (k bank) String() string { return bankNames[k] }
 
@@ -69,6 +70,9 @@ func decode(lines byte, exrom, game bool) (banks [16]bank) {
 func (b *board) mapMemory() {
 	exrom, game := b.slotLines()
 	for block, k := range decode(b.port.value(), exrom, game) {
+		if b.slotRoom.mapping.Fights && block>>1 == 4 {
+			k = fightBank
+		}
 		if k == b.banks[block] {
 			continue
 		}
@@ -109,9 +113,10 @@ func (b *board) blockOf(k bank, block int) *[4096]byte {
 }
 
 // ramTakesWrites reports whether writes to a block reach RAM, as they do under ROM
-// except with an Ultimax cartridge.
+// except with an Ultimax cartridge, or one that turns Ultimax for the write.
 func (b *board) ramTakesWrites(block int) bool {
-	return b.banks[block] == ramBank || b.banks[block] != ioBank && !b.ultimax()
+	k := b.banks[block]
+	return k == ramBank || k != ioBank && !b.ultimax() && (k != cartHighBank || !b.slotRoom.mapping.Shields)
 }
 
 func (b *board) mapWrites(page int) {

@@ -31,9 +31,10 @@ func (b *board) cartridgeChanged(cycle int64) {
 	if mapping == b.slotRoom.mapping {
 		return
 	}
+	snoops := mapping.Snoops || b.slotRoom.mapping.Snoops
 	b.slotRoom.mapping = mapping
 	for block, k := range b.banks {
-		if k == cartLowBank || k == cartHighBank {
+		if k == cartLowBank || k == cartHighBank || snoops {
 			b.banks[block] = unwired
 		}
 	}
@@ -74,8 +75,15 @@ func (b *board) writeSlot(a uint16, v byte, cycle int64) {
 	}
 	if b.reuAnswers(a) {
 		b.slot.reu.Write(byte(a), v)
-		b.reuChanged()
+		b.reuWritten()
 	}
+}
+
+func (b *board) reuWritten() {
+	if b.cpu.Cycle >= b.stealFrom {
+		b.slot.reu.Defer()
+	}
+	b.reuChanged()
 }
 
 func (b *board) reuChanged() {
@@ -85,19 +93,28 @@ func (b *board) reuChanged() {
 
 // slotWatches reports whether the port must see writes to a page that RAM takes.
 func (b *board) slotWatches(page int) bool {
-	return b.slotRoom.mapping.RAM && b.banks[page>>4] == cartLowBank || page == triggerAddress>>8 && b.slot.reu.Armed()
+	socket, ok := b.socketAt(page >> 4)
+	return ok && b.slotRoom.mapping.RAM[socket] || page == triggerAddress>>8 && b.slot.reu.Armed()
+}
+
+// socketAt returns which of ROML (0) and ROMH (1) a write to a block may reach.
+func (b *board) socketAt(block int) (socket int, ok bool) {
+	if k := b.banks[block]; k == cartLowBank || k == cartHighBank {
+		return int(k - cartLowBank), true
+	}
+	return block >> 1 & 1, b.slotRoom.mapping.Snoops && block>>2 == 2
 }
 
 // showSlot shows the port a write outside the I/O area.
 func (b *board) showSlot(a uint16, v byte, cycle int64) {
-	if k := b.banks[a>>12]; b.slot.cart.Present() && (k == cartLowBank || k == cartHighBank) {
+	if socket, ok := b.socketAt(int(a >> 12)); ok && b.slot.cart.Present() {
 		b.syncVIC(cycle)
-		b.slot.cart.WriteROM(&b.slotRoom.cart, int(k-cartLowBank), a, v, b.ultimax())
+		b.slot.cart.WriteROM(&b.slotRoom.cart, socket, a, v, b.ultimax())
 		b.cartridgeChanged(cycle)
 	}
 	if a == triggerAddress && b.slot.reu.Armed() {
 		b.slot.reu.Trigger()
-		b.reuChanged()
+		b.reuWritten()
 	}
 }
 

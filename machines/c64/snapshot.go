@@ -62,7 +62,7 @@ func (m *Machine) Restore(snapshot machines.Snapshot) error {
 
 // misfit refuses a state of another kind of machine, and says which would take it.
 func (m *Machine) misfit(saved fitting) error {
-	cause := "a machine with another SID or CIA"
+	cause := "a machine with another VIC-II, SID or CIA"
 	if saved.model != string(m.model) {
 		cause = fmt.Sprintf("a %s, and this machine is a %s", saved.model, m.model)
 	} else if saved.firmware != m.firmware.name {
@@ -72,11 +72,14 @@ func (m *Machine) misfit(saved fitting) error {
 	if sid.Model(saved.sid) == sid.MOS8580 {
 		sidName = "8580"
 	}
-	if cia.Model(saved.cia) == cia.New {
+	switch cia.Model(saved.cia) {
+	case cia.New:
 		ciaName = "new"
+	case cia.Old4485:
+		ciaName = "4485"
 	}
-	return fmt.Errorf("the state is of %s: create a machine with model %s and the options firmware=%s, sid=%s, cia=%s",
-		cause, saved.model, saved.firmware, sidName, ciaName)
+	return fmt.Errorf("the state is of %s: create a machine with model %s and the options firmware=%s, vic=%s, sid=%s, cia=%s",
+		cause, saved.model, saved.firmware, saved.vic, sidName, ciaName)
 }
 
 func (m *Machine) adopt(s *moment) {

@@ -17,11 +17,12 @@ import (
 type fitting struct {
 	model, firmware string
 	sid, cia        uint8
+	vic             string
 	hashes          [3][sha256.Size]byte
 }
 
 func fittingOf(model Model, p parts, s *system) fitting {
-	return fitting{string(model), s.name, uint8(p.sidModel), uint8(p.ciaModel), [...][sha256.Size]byte{
+	return fitting{string(model), s.name, uint8(p.sidModel), uint8(p.ciaModel), vicNames[p.vicModel], [...][sha256.Size]byte{
 		sha256.Sum256(s.roms.kernal[:]), sha256.Sum256(s.roms.basic[:]), sha256.Sum256(s.roms.chargen[:]),
 	}}
 }
@@ -32,6 +33,14 @@ func (f *fitting) fields(c *state.Codec) {
 	for i := range f.hashes {
 		c.Bytes(f.hashes[i][:])
 	}
+}
+
+// vicFields are a chunk of their own, which is left out if the chip is the model's usual one.
+func (f *fitting) vicFields(c *state.Codec) { c.String(&f.vic) }
+
+func (f *fitting) usualVIC() string {
+	p, _ := partsOf(Options{Model: Model(f.model)}) // an unknown model is refused later
+	return vicNames[p.vicModel]
 }
 
 func (r *romSet) fields(c *state.Codec) {
@@ -53,6 +62,9 @@ func (s *software) fields(c *state.Codec) {
 func (s *moment) Chunks() []machines.Chunk {
 	fitting, software := fittingOf(s.model, s.parts, s.firmware), s.software
 	list := []machines.Chunk{chunks.Of("c64", fitting.fields)}
+	if fitting.vic != fitting.usualVIC() {
+		list = append(list, chunks.Of("c64.vic", fitting.vicFields))
+	}
 	if s.firmware.name == builtin().name { // it changes between releases
 		list = append(list, chunks.Of("firmware", s.firmware.roms.fields))
 	}
@@ -119,7 +131,11 @@ func (s *moment) lastFrames() []*checkpoint {
 func (m *Machine) Decode(list []machines.Chunk) (machines.Snapshot, error) {
 	r := &chunks.Reader{Left: list}
 	var fitting fitting
-	if r.Fields("c64", fitting.fields); r.Err != nil {
+	r.Fields("c64", fitting.fields)
+	if fitting.vic = fitting.usualVIC(); r.Has("c64.vic") {
+		r.Fields("c64.vic", fitting.vicFields)
+	}
+	if r.Err != nil {
 		return nil, r.Err
 	}
 	s := &moment{model: m.model, parts: m.board.parts}
@@ -128,7 +144,7 @@ func (m *Machine) Decode(list []machines.Chunk) (machines.Snapshot, error) {
 		return nil, err
 	}
 	switch own := fittingOf(s.model, s.parts, s.firmware); {
-	case fitting.model != own.model || fitting.sid != own.sid || fitting.cia != own.cia:
+	case fitting.model != own.model || fitting.vic != own.vic || fitting.sid != own.sid || fitting.cia != own.cia:
 		return nil, m.misfit(fitting)
 	case fitting.hashes != own.hashes:
 		return nil, fmt.Errorf("the state needs other revisions of the %s ROMs than you have: its KERNAL's SHA-256 is %x, BASIC's %x and the character set's %x",

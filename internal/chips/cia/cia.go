@@ -8,8 +8,7 @@
 // then Read or Write. A read of the ICR releases the line at once, but the CPU
 // has seen it by then: pass IRQ on before the access as well as after.
 //
-// Not modelled: the PC handshake output, and the slightly different shift
-// register of the 6526 batch dated 4485. The delays of the CNT, SP and FLAG
+// Not modelled: the PC handshake output. The delays of the CNT, SP and FLAG
 // inputs have not been checked against a real chip.
 //
 // Evidence in brackets names a program of Wolfgang Lorenz's suite, or one
@@ -26,6 +25,8 @@ const (
 	New              // 6526A and 8521
 
 	model8520 // interrupts as late as Old, but loses no flag
+
+	Old4485 // a 6526 of the batch with that date, whose shift register differs by a cycle
 )
 
 // The registers, which repeat every 16 bytes.
@@ -242,7 +243,7 @@ func (c *Chip) Write(reg, v byte) {
 		c.irq.writeMask(c.cycle, v)
 	case CRA:
 		if (v^c.a.control)&craSPOut != 0 {
-			c.serial.turn(v&craSPOut != 0)
+			c.serial.turn(v&craSPOut != 0, c.irq.model)
 		}
 		c.a.writeControl(v)
 	case CRB:

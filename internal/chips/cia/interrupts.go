@@ -43,7 +43,7 @@ func (r *interrupts) step(cycle int64, sources byte) {
 	}
 	// The old chip drops timer B's flag, though not its interrupt, if the
 	// register was read in the cycle before (cia-timer).
-	if justRead && r.model == Old {
+	if justRead && (r.model == Old || r.model == Old4485) {
 		r.flags &^= intTimerB
 	}
 }
@@ -96,7 +96,7 @@ func (r *interrupts) fields(s *state.Codec) {
 	state.Int(s, &r.flags, &r.mask, &r.rising, &r.lingering)
 	state.Int(s, &r.afterRead)
 	s.Bool(&r.line)
-	s.Check(r.model <= model8520, "a CIA model")
+	s.Check(r.model <= Old4485, "a CIA model")
 }
 
 // listening reports whether any of these sources would move the line.

@@ -91,9 +91,10 @@ func (s *shifter) write(v byte, output bool) { s.data, s.full = v, output }
 
 // turn changes the direction, which abandons the byte under way. If that
 // catches the chip within a bit, it flags the byte as sent on becoming an
-// output again.
-func (s *shifter) turn(output bool) {
-	withinBit := s.cntLow&(1<<3|1<<4) != 0 || s.bitSent&(1<<1) != 0
+// output again. Most chips are blind to that for one cycle of each bit; the
+// batch dated 4485 is not (cia-sdr-icr).
+func (s *shifter) turn(output bool, model Model) {
+	withinBit := s.cntLow&(1<<3|1<<4) != 0 || s.bitSent&(1<<1) != 0 || model == Old4485 && s.cntLow&(1<<2) != 0
 	next := shifter{data: s.data, inLow: s.inLow, cutShort: withinBit}
 	if output && s.cutShort {
 		next.byteSent = 1

@@ -13,13 +13,17 @@ const (
 	headerSize = 0x40
 	nameAt     = 0x20
 	chipHeader = 0x10
+
+	withRevision = 0x0101 // the first version of the format to have one
 )
 
 // An Image is a cartridge's wiring and ROMs.
 type Image struct {
 	// Type names the bank-switching hardware; 0 is none.
 	Type int
-	Name string
+	// Revision tells apart circuits of one type.
+	Revision byte
+	Name     string
 	// Exrom and Game are true for the lines that the cartridge pulls low at power-on.
 	Exrom, Game bool
 	Chips       []Chip
@@ -56,6 +60,9 @@ func Parse(file []byte) (Image, error) {
 	}
 	be := binary.BigEndian
 	image := Image{Type: int(be.Uint16(file[0x16:])), Exrom: file[0x18] == 0, Game: file[0x19] == 0}
+	if be.Uint16(file[0x14:]) >= withRevision {
+		image.Revision = file[0x1A]
+	}
 	image.Name = string(bytes.TrimRight(file[nameAt:headerSize], "\x00"))
 	// Many images give the header's size as $20, though it is never less than $40.
 	at := max(int64(be.Uint32(file[0x10:])), headerSize)
@@ -88,6 +95,9 @@ func (image Image) Bytes() []byte {
 	copy(file, magic)
 	be.PutUint32(file[0x10:], headerSize)
 	be.PutUint16(file[0x14:], version)
+	if file[0x1A] = image.Revision; image.Revision != 0 {
+		be.PutUint16(file[0x14:], withRevision)
+	}
 	be.PutUint16(file[0x16:], uint16(image.Type))
 	for i, low := range [...]bool{image.Exrom, image.Game} {
 		if !low {

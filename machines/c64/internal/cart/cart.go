@@ -11,7 +11,7 @@ import (
 	"github.com/vblank-emu/vblank/machines/c64/internal/slotmem"
 )
 
-const io2 = 0xDF00
+const io1, io2 = 0xDE00, 0xDF00
 
 // A Cartridge is the circuit. Its memory is kept apart. The zero value is an empty port.
 type Cartridge struct {
@@ -20,7 +20,8 @@ type Cartridge struct {
 	exrom, game bool // true if pulled low
 	nmi         bool
 	locked      bool // the latch takes no more writes
-	ramOn       bool // Action Replay's RAM is in place of ROML
+	ramOn       bool // RAM is in place of ROM
+	setup       byte // a Retro Replay's second register, or a GeoRAM's page
 
 	pressed   bool // FREEZE, and the CPU has yet to take the interrupt
 	frozen    bool
@@ -40,51 +41,83 @@ func (c *Cartridge) File() string { return c.file }
 
 // Changed reports whether its flash or EEPROM differs from the file.
 func (c *Cartridge) Changed(m *slotmem.Memory) bool {
-	return c.kind != actionReplay && m.Sum() != c.pristine
+	return (c.kind == easyFlash || c.kind == gmod2) && m.Sum() != c.pristine
 }
 
 // Reset is power-on. Flash and EEPROM keep their contents.
 func (c *Cartridge) Reset(m *slotmem.Memory) {
 	*c = Cartridge{wiring: c.wiring}
-	if c.start(); c.kind == actionReplay {
-		for a := range romSize {
-			m.Set(c.extra()+a, 0)
-		}
+	c.start()
+	from, to := c.extra(), c.extra()+c.ramSize()
+	if c.IsRAM() {
+		from = 0
+	}
+	for a := from; a < to; a++ {
+		m.Set(a, 0)
 	}
 }
 
 func (c *Cartridge) start() {
-	c.exrom = c.Present() && c.kind != easyFlash
-	c.game = c.wide || c.kind == easyFlash || c.kind == finalIII || c.kind == simonsBasic
+	c.exrom = c.Present() && c.kind != easyFlash && !c.IsRAM()
+	c.game = c.wide || c.sockets == 2
 }
 
 // A Mapping is what a cartridge puts in the computer's memory.
 type Mapping struct {
 	Exrom, Game bool // true if pulled low
 	Low, High   *[romSize]byte
-	// RAM says that Low takes writes.
-	RAM bool
+	// RAM says which of Low and High take writes, as well as the computer's RAM beneath.
+	RAM [2]bool
+	// Snoops says that they take those to $8000-$BFFF even when the computer has banked them out.
+	Snoops bool
+	// Shields says that the RAM beneath High takes none.
+	Shields bool
+	// Fights says that Low answers at $8000 together with the computer's RAM.
+	Fights bool
 }
 
 // Mapping changes only in Reset, Read, Write, WriteROM and SeeWrite.
 func (c *Cartridge) Mapping(m *slotmem.Memory) Mapping {
 	socket := func(i int) *[romSize]byte {
-		switch {
-		case c.flash[i].identifying:
+		if c.flash[i].identifying {
 			return &identity
-		case c.ramOn && i == 0:
-			return (*[romSize]byte)(m.Bytes()[c.extra():])
 		}
-		return (*[romSize]byte)(m.Bytes()[c.rom(int(c.bank), i):])
+		return page(m, c.rom(int(c.bank), i))
 	}
-	return Mapping{c.exrom && !c.frozen, c.game || c.frozen, socket(0), socket(1), c.ramOn}
+	mapping := Mapping{Exrom: c.exrom && !c.frozen, Game: c.game || c.frozen, Low: socket(0), High: socket(1)}
+	switch {
+	case !c.ramOn:
+	case c.kind == pagefox:
+		mapping.Low, mapping.High = page(m, c.ramAt(0)), page(m, c.ramAt(1))
+		mapping.RAM, mapping.Snoops = [2]bool{true, true}, true
+	default:
+		c.mapReplayRAM(m, &mapping)
+	}
+	return mapping
+}
+
+func page(m *slotmem.Memory, at int) *[romSize]byte { return (*[romSize]byte)(m.Bytes()[at:]) }
+
+// ramAt returns where the RAM that a socket shows is in memory.
+func (c *Cartridge) ramAt(socket int) int {
+	switch c.kind {
+	case pagefox:
+		return c.extra() + (int(c.bank&1)*2+socket)*romSize
+	case retroReplay:
+		return c.extra() + int(c.bank&3)*romSize
+	}
+	return c.extra()
 }
 
 // Peek is Read without side effects.
 func (c *Cartridge) Peek(m *slotmem.Memory, a uint16, floating byte) (v byte, driven bool) {
 	switch {
-	case c.kind == finalIII, c.kind == actionReplay && a >= io2 && !c.locked:
+	case c.isReplay():
+		return c.peekReplay(m, a, floating)
+	case c.kind == finalIII:
 		return c.Mapping(m).Low[a%romSize], true
+	case c.kind == geoRAM && a < io2:
+		return m.Bytes()[c.geoAt(a)], true
 	case c.kind == easyFlash && a >= io2:
 		return c.ram[byte(a)], true
 	case c.kind == gmod2 && a < io2 && c.eeprom.selected:
@@ -104,7 +137,7 @@ func (c *Cartridge) Read(m *slotmem.Memory, a uint16, floating byte) (v byte, dr
 		c.bank = byte(a)
 	case c.kind == simonsBasic:
 		c.game = false
-	case c.kind == actionReplay: // its latch does not look at R/W (VICE's test programs, C64/carts/nordicpower)
+	case c.kind == actionReplay, c.kind == nordicPower: // its latch does not look at R/W (VICE's test programs, C64/carts/nordicpower)
 		c.Write(m, a, floating)
 	}
 	return c.Peek(m, a, floating)
@@ -114,12 +147,16 @@ func (c *Cartridge) Read(m *slotmem.Memory, a uint16, floating byte) (v byte, dr
 func (c *Cartridge) Write(m *slotmem.Memory, a uint16, v byte) {
 	switch {
 	case c.locked:
+	case c.isReplay():
+		c.writeReplay(m, a, v)
+	case c.kind == geoRAM:
+		c.writeGeo(m, a, v)
 	case a < io2:
 		c.writeIO1(m, byte(a), v)
 	case c.kind == easyFlash:
 		c.ram[byte(a)] = v
-	case c.ramOn:
-		m.Set(c.extra()+int(a%romSize), v)
+	case c.kind == superGames:
+		c.bank, c.exrom, c.game, c.locked = v&3, v&4 == 0, v&4 == 0, v&8 != 0
 	case c.kind == finalIII && a == 0xDFFF:
 		c.bank, c.exrom, c.game = v&0x0F, v&0x10 == 0, v&0x20 == 0
 		c.nmi, c.locked, c.frozen = v&0x40 == 0, v&0x80 != 0, false
@@ -147,33 +184,31 @@ func (c *Cartridge) writeIO1(m *slotmem.Memory, reg, v byte) {
 		} else { // without bit 2, the boot jumper holds GAME low
 			c.exrom, c.game = v&2 != 0, v&1 != 0 || v&4 == 0
 		}
-	case actionReplay:
-		c.bank, c.exrom, c.game, c.ramOn = v>>3&3, v&2 == 0, v&1 != 0, v&0x20 != 0
-		if c.locked = v&4 != 0; c.locked {
-			c.exrom, c.game, c.ramOn = false, false, false
+	case pagefox:
+		if reg >= 0x80 {
+			c.bank, c.exrom, c.game, c.ramOn = v>>1&3, v&0x10 == 0, v&0x10 == 0, v&0x1C == 0x08
 		}
-		c.frozen = c.frozen && v&0x44 == 0
 	}
 }
 
 func funPlayBank(v byte) int { return int(v>>3&7 | v&1<<3) }
 
 // WriteROM is a write to ROML (socket 0) or ROMH (1). The computer selects them for writes
-// only in Ultimax mode; RAM takes them whenever it can be read.
+// only in Ultimax mode; RAM takes them as the [Mapping] says.
 func (c *Cartridge) WriteROM(m *slotmem.Memory, socket int, a uint16, v byte, selected bool) {
 	switch a %= romSize; {
-	case c.ramOn && socket == 0:
-		m.Set(c.extra()+int(a), v)
+	case c.Mapping(m).RAM[socket]:
+		m.Set(c.ramAt(socket)+int(a), v)
 	case c.kind == easyFlash && selected:
 		c.writeFlash(m, socket, int(a), v)
 	}
 }
 
 // CanFreeze reports whether it has the button.
-func (c *Cartridge) CanFreeze() bool { return c.kind == actionReplay || c.kind == finalIII }
+func (c *Cartridge) CanFreeze() bool { return c.isReplay() || c.kind == finalIII }
 
 // Press presses it. The cartridge interrupts, and must then be shown the CPU's writes.
-func (c *Cartridge) Press() { c.pressed, c.writes = c.CanFreeze(), 0 }
+func (c *Cartridge) Press() { c.pressed, c.writes = c.CanFreeze() && c.setup&noFreeze == 0, 0 }
 
 // Pressed reports whether it is waiting for the CPU to take that interrupt.
 func (c *Cartridge) Pressed() bool { return c.pressed }
@@ -189,7 +224,7 @@ func (c *Cartridge) SeeWrite(cycle int64) {
 		return
 	}
 	c.pressed, c.frozen, c.locked = false, true, false
-	if c.kind == actionReplay {
+	if c.isReplay() {
 		c.bank, c.ramOn = 0, false
 	}
 }
@@ -198,7 +233,7 @@ func (c *Cartridge) SeeWrite(cycle int64) {
 func (c *Cartridge) NMI() bool { return c.nmi || c.pressed || c.frozen }
 
 // IRQ is how an Action Replay stops a program that holds NMI low.
-func (c *Cartridge) IRQ() bool { return c.pressed && c.kind == actionReplay }
+func (c *Cartridge) IRQ() bool { return c.pressed && c.isReplay() }
 
 // Fields lists the state.
 func (c *Cartridge) Fields(s *state.Codec) {
@@ -211,11 +246,15 @@ func (c *Cartridge) Fields(s *state.Codec) {
 		s.Bool(&c.flash[i].identifying)
 	}
 	c.eeprom.fields(s)
+	if c.kind == retroReplay || c.kind == geoRAM {
+		state.Int(s, &c.setup)
+	}
+	s.Check(!c.ramOn || c.ramSize() > 0, "the cartridge's RAM")
 }
 
 // AppendWiring appends what of its wiring a program could notice.
 func (c *Cartridge) AppendWiring(b []byte) []byte {
-	if b = append(b, byte(c.kind), byte(c.banks)); c.wide {
+	if b = append(b, byte(c.kind), byte(c.banks)); c.wide || c.nordic {
 		b = append(b, 1)
 	}
 	return b
@@ -223,6 +262,9 @@ func (c *Cartridge) AppendWiring(b []byte) []byte {
 
 // String names the type and the bank.
 func (c *Cartridge) String() string {
+	if c.kind == geoRAM {
+		return fmt.Sprintf("GeoRAM of %d KiB, showing $%06X", c.extra()>>10, c.geoAt(0))
+	}
 	s := fmt.Sprintf("%s, bank %d of %d", crt.TypeName(int(c.kind)), int(c.bank)&(c.banks-1), c.banks)
 	switch {
 	case c.frozen:
@@ -231,7 +273,7 @@ func (c *Cartridge) String() string {
 		s += ", register locked"
 	}
 	if c.ramOn {
-		s += ", RAM at $8000"
+		s += ", RAM on"
 	}
 	return s
 }

@@ -79,6 +79,14 @@ func TestLatches(t *testing.T) {
 		{gmod2, 4, 0xDE00, 0x42, 2, false, false},
 		{actionReplay, 4, 0xDE00, 0x19, 3, true, true},
 		{actionReplay, 4, 0xDE00, 0x04, 0, false, false},
+		{nordicPower, 4, 0xDEFF, 0x19, 3, true, true},
+		{retroReplay, 8, 0xDE00, 0x89, 5, true, true},
+		{retroReplay, 8, 0xDE01, 0x89, 5, true, false},
+		{retroReplay, 8, 0xDE02, 0x89, 0, true, false},
+		{superGames, 4, 0xDF00, 3, 3, true, true},
+		{superGames, 4, 0xDF00, 6, 2, false, false},
+		{pagefox, 4, 0xDE80, 6, 3, true, true},
+		{pagefox, 4, 0xDE7F, 6, 0, true, true},
 		{finalIII, 4, 0xDFFF, 0x62, 2, true, false},
 		{finalIII, 4, 0xDFFE, 0x62, 0, true, true},
 	} {
@@ -93,6 +101,22 @@ func TestLatches(t *testing.T) {
 		}
 		if !bytes.Equal(b.again(t).m.Bytes(), b.m.Bytes()) {
 			t.Errorf("%s changed in being exported", b)
+		}
+	}
+}
+
+func TestRetroReplayIsSetUpOnce(t *testing.T) {
+	for setup, want := range map[byte][2]byte{windowIO1: {7, 0}, windowIO1 | bankedIO | noFreeze: {0, 7}} {
+		b := plug(t, imageOf(retroReplay, 8))
+		b.Write(&b.m, 0xDE01, setup)
+		b.Write(&b.m, 0xDE01, ^setup)
+		b.Write(&b.m, 0xDE00, 0x28)
+		b.Write(&b.m, 0xDE80, 7)
+		status, _ := b.Read(&b.m, 0xDE00, 0)
+		_, inIO2 := b.Read(&b.m, 0xDF80, 0)
+		ram := b.m.Bytes()[b.extra()+0x1E80:]
+		if b.Press(); status != setup&^noFreeze|0x08 || inIO2 || [2]byte{ram[0], ram[romSize]} != want || b.Pressed() != (setup&noFreeze == 0) {
+			t.Errorf("after $%02X it reads $%02X, and its RAM has %d and %d", setup, status, ram[0], ram[romSize])
 		}
 	}
 }
@@ -172,12 +196,12 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestFieldsCoverTheState(t *testing.T) {
-	var c Cartridge
+	c := Cartridge{wiring: wiring{kind: retroReplay}}
 	statetest.Covers(t, &c, func() []byte { return state.Append(nil, c.Fields) }, ".wiring")
 }
 
 func FuzzCartridge(f *testing.F) {
-	for _, k := range []kind{actionReplay, finalIII, magicDesk} {
+	for _, k := range []kind{actionReplay, finalIII, magicDesk, retroReplay, pagefox} {
 		f.Add(imageOf(k, 1).Bytes(), []byte{0, 0x23, 1, 0xFF, 0xFF, 0x0F})
 	}
 	f.Fuzz(func(t *testing.T, file, writes []byte) {

@@ -21,11 +21,17 @@ const (
 	simonsBasic  kind = 4
 	ocean        kind = 5
 	funPlay      kind = 7
+	superGames   kind = 8
+	nordicPower  kind = 9
 	system3      kind = 15
 	dinamic      kind = 17
 	magicDesk    kind = 19
 	easyFlash    kind = 32
+	retroReplay  kind = 36
+	pagefox      kind = 53
 	gmod2        kind = 60
+
+	geoRAM kind = 255 // which has no ROM, and so no number
 )
 
 // A shape is how much ROM a kind has.
@@ -33,11 +39,13 @@ type shape struct {
 	kind         kind
 	fewest, most int // banks
 	sockets      int // 1 if ROML and ROMH show the same bytes, or else 2
+	ram          int // banks of 8 KiB
 }
 
 var shapes = [...]shape{
-	{actionReplay, 4, 4, 1}, {finalIII, 4, 16, 2}, {simonsBasic, 1, 1, 2}, {ocean, 1, 64, 1}, {funPlay, 16, 16, 1},
-	{system3, 1, 64, 1}, {dinamic, 1, 16, 1}, {magicDesk, 1, 128, 1}, {easyFlash, 64, 64, 2}, {gmod2, 64, 64, 1},
+	{actionReplay, 4, 4, 1, 1}, {finalIII, 4, 16, 2, 0}, {simonsBasic, 1, 1, 2, 0}, {ocean, 1, 64, 1, 0}, {funPlay, 16, 16, 1, 0},
+	{superGames, 4, 4, 2, 0}, {nordicPower, 4, 4, 1, 1}, {system3, 1, 64, 1, 0}, {dinamic, 1, 16, 1, 0}, {magicDesk, 1, 128, 1, 0},
+	{easyFlash, 64, 64, 2, 0}, {retroReplay, 4, 16, 1, 4}, {pagefox, 4, 4, 2, 4}, {gmod2, 64, 64, 1, 0},
 }
 
 func shapeOf(number int) (shape, bool) {
@@ -56,11 +64,12 @@ const (
 )
 
 // wiring is what never changes in a cartridge. Its memory is the banks in order, and then
-// 8 KiB for RAM or an EEPROM.
+// its RAM, or else 8 KiB for an EEPROM.
 type wiring struct {
 	kind           kind
-	banks, sockets int // banks is a power of two
-	wide           bool
+	banks, sockets int  // banks is a power of two
+	wide           bool // an Ocean board that pulls GAME low
+	nordic         bool // a Nordic Power or a Nordic Replay
 	file, title    string
 	pristine       uint64 // the sum of the memory as it came
 }
@@ -70,6 +79,14 @@ func (w *wiring) rom(bank, socket int) int {
 }
 
 func (w *wiring) extra() int { return w.banks * w.sockets * romSize }
+
+// ramSize is how much RAM follows the banks.
+func (w *wiring) ramSize() int {
+	s, _ := shapeOf(int(w.kind))
+	return s.ram * romSize
+}
+
+func (w *wiring) size() int { return w.extra() + max(w.ramSize(), romSize) }
 
 // New returns the cartridge in a file, which is yet to be reset, and its memory.
 func New(file string, image crt.Image) (Cartridge, slotmem.Contents, error) {
@@ -92,11 +109,10 @@ func New(file string, image crt.Image) (Cartridge, slotmem.Contents, error) {
 	}
 	// Ocean's largest board leaves GAME alone, whatever the header says.
 	w.wide = w.kind == ocean && image.Game && w.banks < s.most
+	w.nordic = w.kind == nordicPower || w.kind == retroReplay && image.Revision == 1
 
-	data := bytes.Repeat([]byte{erased}, w.extra()+romSize)
-	if w.kind == actionReplay {
-		clear(data[w.extra():])
-	}
+	data := bytes.Repeat([]byte{erased}, w.size())
+	clear(data[w.extra():][:w.ramSize()])
 	for _, chip := range chips {
 		place := w.place(data, chip)
 		if len(chip.Data) > len(place) {
@@ -138,6 +154,9 @@ func (c *Cartridge) Image(m *slotmem.Memory) crt.Image {
 	start.wiring = c.wiring
 	start.start()
 	image := crt.Image{Type: int(c.kind), Name: c.title, Exrom: start.exrom, Game: start.game}
+	if c.kind == retroReplay && c.nordic {
+		image.Revision = 1
+	}
 	add := func(kind crt.ChipKind, bank int, address uint16, at, size int) {
 		if data := m.Bytes()[at:][:size]; kind == crt.ROM || len(image.Chips) == 0 || bytes.Count(data, []byte{erased}) < size {
 			image.Chips = append(image.Chips, crt.Chip{Kind: kind, Bank: bank, Address: address, Data: data})
@@ -173,6 +192,12 @@ func (c *Cartridge) WiringFields(s *state.Codec, size int) {
 	s.String(&c.file, &c.title)
 	state.Int(s, &c.pristine)
 	shape, known := shapeOf(int(c.kind))
+	switch c.kind {
+	case nordicPower, retroReplay:
+		s.Bool(&c.nordic)
+	case geoRAM:
+		shape, known = geoShape, true
+	}
 	s.Check(!c.Present() || known && c.sockets == shape.sockets && c.banks >= shape.fewest && c.banks <= shape.most &&
-		c.banks&(c.banks-1) == 0 && size == c.extra()+romSize, "the cartridge's type and size")
+		c.banks&(c.banks-1) == 0 && size == c.size(), "the cartridge's type and size")
 }

@@ -56,7 +56,8 @@ const (
 	idle phase = iota
 	moving
 	swapping // the second cycle of a byte
-	lagging  // a swap's read, which BA has drawn out
+	starting // the first cycle of all
+	waiting  // for BA to rise, before that
 	stopping // the cycle after a fault
 )
 
@@ -102,7 +103,15 @@ func (c *Controller) Armed() bool { return c.command&(execute|atOnce) == execute
 // Trigger is that write.
 func (c *Controller) Trigger() {
 	if c.Armed() {
-		c.phase = moving
+		c.phase = starting
+	}
+}
+
+// Defer follows a write to it or to $FF00 while BA is low. A transfer that the write starts
+// does not use the cycles that are still free (badoublewrite).
+func (c *Controller) Defer() {
+	if c.phase == starting {
+		c.phase = waiting
 	}
 }
 
@@ -144,7 +153,7 @@ func (c *Controller) Write(reg, v byte) {
 	switch reg &= 0x1F; reg {
 	case 1:
 		if c.command = v; v&(execute|atOnce) == execute|atOnce {
-			c.phase = moving
+			c.phase = starting
 		}
 	case 2, 3:
 		c.host = half(&c.written.host, reg == 3)
@@ -169,28 +178,38 @@ func (c *Controller) raise() {
 }
 
 // Step is one cycle of a transfer. low counts the cycles for which BA has been low, with
-// this one. The bus is still free in the first three, and the controller is slow to leave
-// it after a write (reutiming2, badoublewrite).
+// this one. The bus is still free in the first three, and the controller is slow to leave it.
 func (c *Controller) Step(m *slotmem.Memory, bus Bus, low int) {
-	const lastFree = 3
-	switch transfer := c.command & 3; {
+	switch transfer, begun := c.command&3, c.phase != starting && c.phase != waiting; {
 	case low == 0:
-	case low == 1 && transfer == fetch && c.length == 1:
-		bus.Write(c.host, c.load(m)) // and again, when the bus is back
-		return
-	case low == 1 && transfer == fetch:
-	case low == 1 && transfer == swap && c.phase == moving && c.length != 1:
-		c.phase = lagging
-		return
-	case low == 1 && transfer == swap && c.phase == moving: // the last byte goes through
-	case low == 2 && c.phase == swapping, low == lastFree && c.phase == lagging:
-	case low == 1 && c.phase == swapping:
-		c.phase = moving // the byte is read again
-		return
-	default:
-		return
+		if !begun {
+			c.phase = moving
+		}
+		c.move(m, bus)
+	case !begun:
+		if c.phase == starting && transfer == fetch { // and again when the bus is back (badoublewrite)
+			bus.Write(c.host, c.load(m))
+		}
+		c.phase = waiting
+	case transfer == swap:
+		c.swapInVain(m, bus, low)
+	case transfer == fetch && low == 1 && c.length != 1: // the last byte waits (reutiming2/c, d)
+		c.move(m, bus)
 	}
-	c.move(m, bus)
+}
+
+// swapInVain is a swap while BA is low. Its two cycles go on taking turns, but it only reads,
+// so the length of the wait decides whether the byte is read again (reutiming2/e4 to e6).
+func (c *Controller) swapInVain(m *slotmem.Memory, bus Bus, low int) {
+	const lastFree = 3
+	switch {
+	case c.phase == moving && low <= lastFree, low == 2 && c.length == 1: // the last byte goes through (f3)
+		c.move(m, bus)
+	case c.phase == moving:
+		c.phase = swapping
+	default:
+		c.phase = moving
+	}
 }
 
 func (c *Controller) move(m *slotmem.Memory, bus Bus) {

@@ -1,6 +1,7 @@
 package reu
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/vblank-emu/vblank/internal/state"
@@ -52,6 +53,51 @@ func TestTransfers(t *testing.T) {
 		if status, length := c.Read(&m, 0), c.Read(&m, 7); string(host[:4]) != test.host || string(own) != test.own ||
 			cycles != test.cycles || status != test.status || length != test.length || c.IRQ() {
 			t.Errorf("%s: %q and %q after %d cycles, status $%02X, length %d", test.name, host[:4], own, cycles, status, length)
+		}
+	}
+}
+
+// A log notes the cycles of the writes.
+type log struct {
+	cycle  int
+	writes []int
+}
+
+func (l *log) Read(uint16) byte   { return 0 }
+func (l *log) Write(uint16, byte) { l.writes = append(l.writes, l.cycle) }
+
+func TestGivingWayToTheVIC(t *testing.T) {
+	for _, test := range []struct {
+		name            string
+		transfer, bytes byte
+		from, to        int // BA is low. The command is written in cycle 0
+		writes          []int
+	}{
+		{"BA is low already", fetch, 2, 0, 9, []int{10, 11}},
+		{"the first byte goes twice", fetch, 2, 1, 9, []int{1, 10, 11}},
+		{"a later byte gets through", fetch, 3, 2, 9, []int{1, 2, 10}},
+		{"the last byte waits", fetch, 2, 2, 9, []int{1, 10}},
+		{"a swap waits to begin", swap, 2, 1, 5, []int{7, 9}},
+		{"an odd wait", swap, 3, 3, 7, []int{2, 8, 10}},
+		{"an even wait", swap, 3, 3, 8, []int{2, 10, 12}},
+	} {
+		var c Controller
+		var m slotmem.Memory
+		var bus log
+		m.Thaw(slotmem.Zeros(reach))
+		c.Reset()
+		c.Write(7, test.bytes)
+		c.Write(8, 0)
+		if c.Write(1, execute|atOnce|test.transfer); test.from == 0 {
+			c.Defer()
+		}
+		for low := 0; c.Busy(); c.Step(&m, &bus, low) {
+			if bus.cycle, low = bus.cycle+1, low+1; bus.cycle < test.from || bus.cycle > test.to {
+				low = 0
+			}
+		}
+		if !slices.Equal(bus.writes, test.writes) {
+			t.Errorf("%s: writes in the cycles %v", test.name, bus.writes)
 		}
 	}
 }
