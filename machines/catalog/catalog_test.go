@@ -57,7 +57,7 @@ func TestErrorsListTheChoices(t *testing.T) {
 		want    string
 	}{
 		{"vic20", nil, `no model "vic20": choose from c64, c64-ntsc, c64c, bbc-b, `},
-		{"c64", catalog.Options{"turbo": "1"}, `c64 has no option "turbo": choose from firmware, sid, cia, drive, reu, printer, exit_port`},
+		{"c64", catalog.Options{"turbo": "1"}, `c64 has no option "turbo": choose from firmware, vic, sid, cia, drive, reu, georam, printer, exit_port`},
 		{"6502", catalog.Options{"sid": "8580"}, `6502 has no option "sid": choose from exit_port`},
 		{"", catalog.Options{"sid": "6582"}, `option sid cannot be "6582": choose from 6581, 8580`},
 	} {
