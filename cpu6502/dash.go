@@ -5,28 +5,28 @@ package cpu6502
 // dash runs instructions that begin before limit, for as long as they need only plain
 // memory. No interrupt may be due. It reports whether it came to the horizon or a mark.
 func (c *CPU) dash(limit int64) (arrived bool) {
-	PC, CYCLE, A, X, Y, NZ, CARRY := c.PC, c.Cycle, c.A, c.X, c.Y, c.nz, c.carry
+	PC, CYCLE, A, NZ := c.PC, c.Cycle, c.A, c.nz
 dash:
 	for {
-		code := c.ReadPages[PC>>8]
+		code := c.ReadPages[uint(PC)>>8]
 		if code == nil || byte(PC) > 0xFD {
 			break
 		}
 		c.current = PC
 		switch code[byte(PC)] {
 		case 0x01:
-			pc, cycle, a, x, nz := PC+1, CYCLE+1, A, X, NZ
+			pc, cycle, a, nz, x := PC+1, CYCLE+1, A, NZ, c.X
 			i1 := x
 			v2 := code[byte(pc)]
 			cycle++
 			base3 := v2
 			pc++
-			if c.ReadPages[(uint16(base3))>>8] == nil {
+			if c.ReadPages[uint(uint16(base3))>>8] == nil {
 				break dash
 			}
 			cycle++
 			p4 := uint16(base3 + i1)
-			page5 := c.ReadPages[p4>>8]
+			page5 := c.ReadPages[uint(p4)>>8]
 			if page5 == nil {
 				break dash
 			}
@@ -34,14 +34,14 @@ dash:
 			v6 := page5[byte(p4)]
 			lo7 := v6
 			at8 := (p4 + 1) & 0xFF
-			page9 := c.ReadPages[at8>>8]
+			page9 := c.ReadPages[uint(at8)>>8]
 			if page9 == nil {
 				break dash
 			}
 			cycle++
 			v10 := page9[byte(at8)]
 			at11 := word(lo7, v10)
-			page12 := c.ReadPages[at11>>8]
+			page12 := c.ReadPages[uint(at11)>>8]
 			if page12 == nil {
 				break dash
 			}
@@ -58,7 +58,7 @@ dash:
 				v1 := code[byte(pc-1)]
 				cycle++
 				a2 := uint16(v1)
-				page3 := c.ReadPages[a2>>8]
+				page3 := c.ReadPages[uint(a2)>>8]
 				if page3 == nil {
 					break dash
 				}
@@ -66,7 +66,7 @@ dash:
 				v4 := page3[byte(a2)]
 				cycle++
 				nz = word(bit(a&v4 != 0), (bit(nz&0x8080 != 0))<<7)
-				page5 := c.WritePages[a2>>8]
+				page5 := c.WritePages[uint(a2)>>8]
 				if page5 == nil || a2 <= 1 {
 					break dash
 				}
@@ -82,7 +82,7 @@ dash:
 			v1 := code[byte(pc-1)]
 			cycle++
 			at2 := uint16(v1)
-			page3 := c.ReadPages[at2>>8]
+			page3 := c.ReadPages[uint(at2)>>8]
 			if page3 == nil {
 				break dash
 			}
@@ -93,12 +93,12 @@ dash:
 			a = v5
 			PC, CYCLE, A, NZ = pc, cycle, a, nz
 		case 0x06:
-			pc, cycle, nz, carry := PC+1, CYCLE+1, NZ, CARRY
+			pc, cycle, nz, carry := PC+1, CYCLE+1, NZ, c.carry
 			pc++
 			v1 := code[byte(pc-1)]
 			cycle++
 			a2 := uint16(v1)
-			page3 := c.ReadPages[a2>>8]
+			page3 := c.ReadPages[uint(a2)>>8]
 			if page3 == nil {
 				break dash
 			}
@@ -108,19 +108,19 @@ dash:
 			carry = v4 >> 7
 			v5 := v4 << 1
 			nz = uint16(v5)
-			page6 := c.WritePages[a2>>8]
+			page6 := c.WritePages[uint(a2)>>8]
 			if page6 == nil || a2 <= 1 {
 				break dash
 			}
 			cycle++
 			page6[byte(a2)] = v5
-			PC, CYCLE, NZ, CARRY = pc, cycle, nz, carry
+			PC, CYCLE, NZ, c.carry = pc, cycle, nz, carry
 		case 0x08:
-			pc, cycle, nz, carry, s, overflow, decimal, masked := PC+1, CYCLE+1, NZ, CARRY, c.S, c.overflow, c.decimal, c.masked
+			pc, cycle, nz, carry, s, overflow, decimal, masked := PC+1, CYCLE+1, NZ, c.carry, c.S, c.overflow, c.decimal, c.masked
 			cycle++
 			v1 := (carry | (bit(byte(nz) == 0))<<1 | bit(masked)<<2 | bit(decimal)<<3 | flagUnused | overflow<<6 | (bit(nz&0x8080 != 0))<<7) | flagB
 			at2 := 0x100 | uint16(s)
-			page3 := c.WritePages[at2>>8]
+			page3 := c.WritePages[uint(at2)>>8]
 			if page3 == nil || at2 <= 1 {
 				break dash
 			}
@@ -138,14 +138,14 @@ dash:
 			a = v2
 			PC, CYCLE, A, NZ = pc, cycle, a, nz
 		case 0x0A:
-			pc, cycle, a, nz, carry := PC+1, CYCLE+1, A, NZ, CARRY
+			pc, cycle, a, nz, carry := PC+1, CYCLE+1, A, NZ, c.carry
 			cycle++
 			v1 := a
 			carry = v1 >> 7
 			v2 := v1 << 1
 			nz = uint16(v2)
 			a = v2
-			PC, CYCLE, A, NZ, CARRY = pc, cycle, a, nz, carry
+			PC, CYCLE, A, NZ, c.carry = pc, cycle, a, nz, carry
 		case 0x0C:
 			if c.cmos {
 				pc, cycle, a, nz := PC+1, CYCLE+1, A, NZ
@@ -157,7 +157,7 @@ dash:
 				v4 := code[byte(pc1+1)]
 				cycle++
 				a5 := word(lo3, v4)
-				page6 := c.ReadPages[a5>>8]
+				page6 := c.ReadPages[uint(a5)>>8]
 				if page6 == nil {
 					break dash
 				}
@@ -165,7 +165,7 @@ dash:
 				v7 := page6[byte(a5)]
 				cycle++
 				nz = word(bit(a&v7 != 0), (bit(nz&0x8080 != 0))<<7)
-				page8 := c.WritePages[a5>>8]
+				page8 := c.WritePages[uint(a5)>>8]
 				if page8 == nil || a5 <= 1 {
 					break dash
 				}
@@ -185,7 +185,7 @@ dash:
 			v4 := code[byte(pc1+1)]
 			cycle++
 			at5 := word(lo3, v4)
-			page6 := c.ReadPages[at5>>8]
+			page6 := c.ReadPages[uint(at5)>>8]
 			if page6 == nil {
 				break dash
 			}
@@ -196,7 +196,7 @@ dash:
 			a = v8
 			PC, CYCLE, A, NZ = pc, cycle, a, nz
 		case 0x0E:
-			pc, cycle, nz, carry := PC+1, CYCLE+1, NZ, CARRY
+			pc, cycle, nz, carry := PC+1, CYCLE+1, NZ, c.carry
 			pc1 := pc
 			pc = pc1 + 2
 			v2 := code[byte(pc1)]
@@ -205,7 +205,7 @@ dash:
 			v4 := code[byte(pc1+1)]
 			cycle++
 			a5 := word(lo3, v4)
-			page6 := c.ReadPages[a5>>8]
+			page6 := c.ReadPages[uint(a5)>>8]
 			if page6 == nil {
 				break dash
 			}
@@ -215,13 +215,13 @@ dash:
 			carry = v7 >> 7
 			v8 := v7 << 1
 			nz = uint16(v8)
-			page9 := c.WritePages[a5>>8]
+			page9 := c.WritePages[uint(a5)>>8]
 			if page9 == nil || a5 <= 1 {
 				break dash
 			}
 			cycle++
 			page9[byte(a5)] = v8
-			PC, CYCLE, NZ, CARRY = pc, cycle, nz, carry
+			PC, CYCLE, NZ, c.carry = pc, cycle, nz, carry
 		case 0x10:
 			pc, cycle, nz := PC+1, CYCLE+1, NZ
 			taken1 := !(nz&0x8080 != 0)
@@ -237,7 +237,7 @@ dash:
 				pc = pc2 + uint16(int8(offset4))
 				switch {
 				case pc^pc2 > 0xFF:
-					if c.ReadPages[(pc2&0xFF00|pc&0xFF)>>8] == nil {
+					if c.ReadPages[uint(pc2&0xFF00|pc&0xFF)>>8] == nil {
 						break dash
 					}
 					cycle++
@@ -249,13 +249,13 @@ dash:
 			}
 			PC, CYCLE = pc, cycle
 		case 0x11:
-			pc, cycle, a, y, nz := PC+1, CYCLE+1, A, Y, NZ
+			pc, cycle, a, nz, y := PC+1, CYCLE+1, A, NZ, c.Y
 			v1 := code[byte(pc)]
 			cycle++
 			p2 := v1
 			pc++
 			at3 := uint16(p2)
-			page4 := c.ReadPages[at3>>8]
+			page4 := c.ReadPages[uint(at3)>>8]
 			if page4 == nil {
 				break dash
 			}
@@ -263,7 +263,7 @@ dash:
 			v5 := page4[byte(at3)]
 			lo6 := v5
 			at7 := uint16(p2 + 1)
-			page8 := c.ReadPages[at7>>8]
+			page8 := c.ReadPages[uint(at7)>>8]
 			if page8 == nil {
 				break dash
 			}
@@ -278,12 +278,12 @@ dash:
 				} else {
 					uncarried12 = base10&0xFF00 | a11&0xFF
 				}
-				if c.ReadPages[(uncarried12)>>8] == nil {
+				if c.ReadPages[uint(uncarried12)>>8] == nil {
 					break dash
 				}
 				cycle++
 			}
-			page13 := c.ReadPages[a11>>8]
+			page13 := c.ReadPages[uint(a11)>>8]
 			if page13 == nil {
 				break dash
 			}
@@ -301,7 +301,7 @@ dash:
 				p2 := v1
 				pc++
 				at3 := uint16(p2)
-				page4 := c.ReadPages[at3>>8]
+				page4 := c.ReadPages[uint(at3)>>8]
 				if page4 == nil {
 					break dash
 				}
@@ -309,14 +309,14 @@ dash:
 				v5 := page4[byte(at3)]
 				lo6 := v5
 				at7 := uint16(p2 + 1)
-				page8 := c.ReadPages[at7>>8]
+				page8 := c.ReadPages[uint(at7)>>8]
 				if page8 == nil {
 					break dash
 				}
 				cycle++
 				v9 := page8[byte(at7)]
 				at10 := word(lo6, v9)
-				page11 := c.ReadPages[at10>>8]
+				page11 := c.ReadPages[uint(at10)>>8]
 				if page11 == nil {
 					break dash
 				}
@@ -336,7 +336,7 @@ dash:
 				v1 := code[byte(pc-1)]
 				cycle++
 				a2 := uint16(v1)
-				page3 := c.ReadPages[a2>>8]
+				page3 := c.ReadPages[uint(a2)>>8]
 				if page3 == nil {
 					break dash
 				}
@@ -344,7 +344,7 @@ dash:
 				v4 := page3[byte(a2)]
 				cycle++
 				nz = word(bit(a&v4 != 0), (bit(nz&0x8080 != 0))<<7)
-				page5 := c.WritePages[a2>>8]
+				page5 := c.WritePages[uint(a2)>>8]
 				if page5 == nil || a2 <= 1 {
 					break dash
 				}
@@ -355,18 +355,18 @@ dash:
 				break dash
 			}
 		case 0x15:
-			pc, cycle, a, x, nz := PC+1, CYCLE+1, A, X, NZ
+			pc, cycle, a, nz, x := PC+1, CYCLE+1, A, NZ, c.X
 			i1 := x
 			v2 := code[byte(pc)]
 			cycle++
 			base3 := v2
 			pc++
-			if c.ReadPages[(uint16(base3))>>8] == nil {
+			if c.ReadPages[uint(uint16(base3))>>8] == nil {
 				break dash
 			}
 			cycle++
 			at4 := uint16(base3 + i1)
-			page5 := c.ReadPages[at4>>8]
+			page5 := c.ReadPages[uint(at4)>>8]
 			if page5 == nil {
 				break dash
 			}
@@ -377,18 +377,18 @@ dash:
 			a = v7
 			PC, CYCLE, A, NZ = pc, cycle, a, nz
 		case 0x16:
-			pc, cycle, x, nz, carry := PC+1, CYCLE+1, X, NZ, CARRY
+			pc, cycle, nz, x, carry := PC+1, CYCLE+1, NZ, c.X, c.carry
 			i1 := x
 			v2 := code[byte(pc)]
 			cycle++
 			base3 := v2
 			pc++
-			if c.ReadPages[(uint16(base3))>>8] == nil {
+			if c.ReadPages[uint(uint16(base3))>>8] == nil {
 				break dash
 			}
 			cycle++
 			a4 := uint16(base3 + i1)
-			page5 := c.ReadPages[a4>>8]
+			page5 := c.ReadPages[uint(a4)>>8]
 			if page5 == nil {
 				break dash
 			}
@@ -398,20 +398,20 @@ dash:
 			carry = v6 >> 7
 			v7 := v6 << 1
 			nz = uint16(v7)
-			page8 := c.WritePages[a4>>8]
+			page8 := c.WritePages[uint(a4)>>8]
 			if page8 == nil || a4 <= 1 {
 				break dash
 			}
 			cycle++
 			page8[byte(a4)] = v7
-			PC, CYCLE, NZ, CARRY = pc, cycle, nz, carry
+			PC, CYCLE, NZ, c.carry = pc, cycle, nz, carry
 		case 0x18:
-			pc, cycle, carry := PC+1, CYCLE+1, CARRY
+			pc, cycle, carry := PC+1, CYCLE+1, c.carry
 			cycle++
 			carry = 0
-			PC, CYCLE, CARRY = pc, cycle, carry
+			PC, CYCLE, c.carry = pc, cycle, carry
 		case 0x19:
-			pc, cycle, a, y, nz := PC+1, CYCLE+1, A, Y, NZ
+			pc, cycle, a, nz, y := PC+1, CYCLE+1, A, NZ, c.Y
 			i1 := y
 			pc2 := pc
 			pc = pc2 + 2
@@ -429,12 +429,12 @@ dash:
 				} else {
 					uncarried8 = base6&0xFF00 | a7&0xFF
 				}
-				if c.ReadPages[(uncarried8)>>8] == nil {
+				if c.ReadPages[uint(uncarried8)>>8] == nil {
 					break dash
 				}
 				cycle++
 			}
-			page9 := c.ReadPages[a7>>8]
+			page9 := c.ReadPages[uint(a7)>>8]
 			if page9 == nil {
 				break dash
 			}
@@ -466,7 +466,7 @@ dash:
 				v4 := code[byte(pc1+1)]
 				cycle++
 				a5 := word(lo3, v4)
-				page6 := c.ReadPages[a5>>8]
+				page6 := c.ReadPages[uint(a5)>>8]
 				if page6 == nil {
 					break dash
 				}
@@ -474,7 +474,7 @@ dash:
 				v7 := page6[byte(a5)]
 				cycle++
 				nz = word(bit(a&v7 != 0), (bit(nz&0x8080 != 0))<<7)
-				page8 := c.WritePages[a5>>8]
+				page8 := c.WritePages[uint(a5)>>8]
 				if page8 == nil || a5 <= 1 {
 					break dash
 				}
@@ -485,7 +485,7 @@ dash:
 				break dash
 			}
 		case 0x1D:
-			pc, cycle, a, x, nz := PC+1, CYCLE+1, A, X, NZ
+			pc, cycle, a, nz, x := PC+1, CYCLE+1, A, NZ, c.X
 			i1 := x
 			pc2 := pc
 			pc = pc2 + 2
@@ -503,12 +503,12 @@ dash:
 				} else {
 					uncarried8 = base6&0xFF00 | a7&0xFF
 				}
-				if c.ReadPages[(uncarried8)>>8] == nil {
+				if c.ReadPages[uint(uncarried8)>>8] == nil {
 					break dash
 				}
 				cycle++
 			}
-			page9 := c.ReadPages[a7>>8]
+			page9 := c.ReadPages[uint(a7)>>8]
 			if page9 == nil {
 				break dash
 			}
@@ -520,7 +520,7 @@ dash:
 			PC, CYCLE, A, NZ = pc, cycle, a, nz
 		case 0x1E:
 			if c.cmos {
-				pc, cycle, x, nz, carry := PC+1, CYCLE+1, X, NZ, CARRY
+				pc, cycle, nz, x, carry := PC+1, CYCLE+1, NZ, c.X, c.carry
 				i1 := x
 				pc2 := pc
 				pc = pc2 + 2
@@ -538,12 +538,12 @@ dash:
 					} else {
 						uncarried8 = base6&0xFF00 | a7&0xFF
 					}
-					if c.ReadPages[(uncarried8)>>8] == nil {
+					if c.ReadPages[uint(uncarried8)>>8] == nil {
 						break dash
 					}
 					cycle++
 				}
-				page9 := c.ReadPages[a7>>8]
+				page9 := c.ReadPages[uint(a7)>>8]
 				if page9 == nil {
 					break dash
 				}
@@ -553,15 +553,15 @@ dash:
 				carry = v10 >> 7
 				v11 := v10 << 1
 				nz = uint16(v11)
-				page12 := c.WritePages[a7>>8]
+				page12 := c.WritePages[uint(a7)>>8]
 				if page12 == nil || a7 <= 1 {
 					break dash
 				}
 				cycle++
 				page12[byte(a7)] = v11
-				PC, CYCLE, NZ, CARRY = pc, cycle, nz, carry
+				PC, CYCLE, NZ, c.carry = pc, cycle, nz, carry
 			} else {
-				pc, cycle, x, nz, carry := PC+1, CYCLE+1, X, NZ, CARRY
+				pc, cycle, nz, x, carry := PC+1, CYCLE+1, NZ, c.X, c.carry
 				i1 := x
 				pc2 := pc
 				pc = pc2 + 2
@@ -573,7 +573,7 @@ dash:
 				base6 := word(lo4, v5)
 				a7 := base6 + uint16(i1)
 				if c.c12 && a7^base6 <= 0xFF {
-					if c.ReadPages[(a7)>>8] == nil {
+					if c.ReadPages[uint(a7)>>8] == nil {
 						break dash
 					}
 					cycle++
@@ -584,12 +584,12 @@ dash:
 					} else {
 						uncarried8 = base6&0xFF00 | a7&0xFF
 					}
-					if c.ReadPages[(uncarried8)>>8] == nil {
+					if c.ReadPages[uint(uncarried8)>>8] == nil {
 						break dash
 					}
 					cycle++
 				}
-				page9 := c.ReadPages[a7>>8]
+				page9 := c.ReadPages[uint(a7)>>8]
 				if page9 == nil {
 					break dash
 				}
@@ -599,13 +599,13 @@ dash:
 				carry = v10 >> 7
 				v11 := v10 << 1
 				nz = uint16(v11)
-				page12 := c.WritePages[a7>>8]
+				page12 := c.WritePages[uint(a7)>>8]
 				if page12 == nil || a7 <= 1 {
 					break dash
 				}
 				cycle++
 				page12[byte(a7)] = v11
-				PC, CYCLE, NZ, CARRY = pc, cycle, nz, carry
+				PC, CYCLE, NZ, c.carry = pc, cycle, nz, carry
 			}
 		case 0x20:
 			pc, cycle, s := PC+1, CYCLE+1, c.S
@@ -613,12 +613,12 @@ dash:
 			v2 := code[byte(pc1-1)]
 			cycle++
 			lo3 := v2
-			if c.ReadPages[(0x100|uint16(s))>>8] == nil {
+			if c.ReadPages[uint(0x100|uint16(s))>>8] == nil {
 				break dash
 			}
 			cycle++
 			at4 := 0x100 | uint16(s)
-			page5 := c.WritePages[at4>>8]
+			page5 := c.WritePages[uint(at4)>>8]
 			if page5 == nil || at4 <= 1 {
 				break dash
 			}
@@ -626,7 +626,7 @@ dash:
 			page5[byte(at4)] = byte(pc1 >> 8)
 			s--
 			at6 := 0x100 | uint16(s)
-			page7 := c.WritePages[at6>>8]
+			page7 := c.WritePages[uint(at6)>>8]
 			if page7 == nil || at6 <= 1 {
 				break dash
 			}
@@ -638,18 +638,18 @@ dash:
 			pc = word(lo3, v8)
 			PC, CYCLE, c.S = pc, cycle, s
 		case 0x21:
-			pc, cycle, a, x, nz := PC+1, CYCLE+1, A, X, NZ
+			pc, cycle, a, nz, x := PC+1, CYCLE+1, A, NZ, c.X
 			i1 := x
 			v2 := code[byte(pc)]
 			cycle++
 			base3 := v2
 			pc++
-			if c.ReadPages[(uint16(base3))>>8] == nil {
+			if c.ReadPages[uint(uint16(base3))>>8] == nil {
 				break dash
 			}
 			cycle++
 			p4 := uint16(base3 + i1)
-			page5 := c.ReadPages[p4>>8]
+			page5 := c.ReadPages[uint(p4)>>8]
 			if page5 == nil {
 				break dash
 			}
@@ -657,14 +657,14 @@ dash:
 			v6 := page5[byte(p4)]
 			lo7 := v6
 			at8 := (p4 + 1) & 0xFF
-			page9 := c.ReadPages[at8>>8]
+			page9 := c.ReadPages[uint(at8)>>8]
 			if page9 == nil {
 				break dash
 			}
 			cycle++
 			v10 := page9[byte(at8)]
 			at11 := word(lo7, v10)
-			page12 := c.ReadPages[at11>>8]
+			page12 := c.ReadPages[uint(at11)>>8]
 			if page12 == nil {
 				break dash
 			}
@@ -680,7 +680,7 @@ dash:
 			v1 := code[byte(pc-1)]
 			cycle++
 			at2 := uint16(v1)
-			page3 := c.ReadPages[at2>>8]
+			page3 := c.ReadPages[uint(at2)>>8]
 			if page3 == nil {
 				break dash
 			}
@@ -695,7 +695,7 @@ dash:
 			v1 := code[byte(pc-1)]
 			cycle++
 			at2 := uint16(v1)
-			page3 := c.ReadPages[at2>>8]
+			page3 := c.ReadPages[uint(at2)>>8]
 			if page3 == nil {
 				break dash
 			}
@@ -706,12 +706,12 @@ dash:
 			a = v5
 			PC, CYCLE, A, NZ = pc, cycle, a, nz
 		case 0x26:
-			pc, cycle, nz, carry := PC+1, CYCLE+1, NZ, CARRY
+			pc, cycle, nz, carry := PC+1, CYCLE+1, NZ, c.carry
 			pc++
 			v1 := code[byte(pc-1)]
 			cycle++
 			a2 := uint16(v1)
-			page3 := c.ReadPages[a2>>8]
+			page3 := c.ReadPages[uint(a2)>>8]
 			if page3 == nil {
 				break dash
 			}
@@ -720,23 +720,23 @@ dash:
 			cycle++
 			v4, carry = v4<<1|carry, v4>>7
 			nz = uint16(v4)
-			page5 := c.WritePages[a2>>8]
+			page5 := c.WritePages[uint(a2)>>8]
 			if page5 == nil || a2 <= 1 {
 				break dash
 			}
 			cycle++
 			page5[byte(a2)] = v4
-			PC, CYCLE, NZ, CARRY = pc, cycle, nz, carry
+			PC, CYCLE, NZ, c.carry = pc, cycle, nz, carry
 		case 0x28:
-			pc, cycle, nz, carry, s, overflow, decimal, masked := PC+1, CYCLE+1, NZ, CARRY, c.S, c.overflow, c.decimal, c.masked
+			pc, cycle, nz, carry, s, overflow, decimal, masked := PC+1, CYCLE+1, NZ, c.carry, c.S, c.overflow, c.decimal, c.masked
 			cycle++
-			if c.ReadPages[(0x100|uint16(s))>>8] == nil {
+			if c.ReadPages[uint(0x100|uint16(s))>>8] == nil {
 				break dash
 			}
 			cycle++
 			s++
 			at1 := 0x100 | uint16(s)
-			page2 := c.ReadPages[at1>>8]
+			page2 := c.ReadPages[uint(at1)>>8]
 			if page2 == nil {
 				break dash
 			}
@@ -749,7 +749,7 @@ dash:
 			nz = (uint16(p4&flagN))<<8 | (uint16(^p4 & flagZ))
 			carry, overflow = p4&flagC, p4>>6&1
 			masked, decimal = p4&flagI != 0, p4&flagD != 0
-			PC, CYCLE, NZ, CARRY, c.S, c.overflow, c.decimal, c.masked = pc, cycle, nz, carry, s, overflow, decimal, masked
+			PC, CYCLE, NZ, c.carry, c.S, c.overflow, c.decimal, c.masked = pc, cycle, nz, carry, s, overflow, decimal, masked
 		case 0x29:
 			pc, cycle, a, nz := PC+1, CYCLE+1, A, NZ
 			pc++
@@ -760,13 +760,13 @@ dash:
 			a = v2
 			PC, CYCLE, A, NZ = pc, cycle, a, nz
 		case 0x2A:
-			pc, cycle, a, nz, carry := PC+1, CYCLE+1, A, NZ, CARRY
+			pc, cycle, a, nz, carry := PC+1, CYCLE+1, A, NZ, c.carry
 			cycle++
 			v1 := a
 			v1, carry = v1<<1|carry, v1>>7
 			nz = uint16(v1)
 			a = v1
-			PC, CYCLE, A, NZ, CARRY = pc, cycle, a, nz, carry
+			PC, CYCLE, A, NZ, c.carry = pc, cycle, a, nz, carry
 		case 0x2C:
 			pc, cycle, a, nz, overflow := PC+1, CYCLE+1, A, NZ, c.overflow
 			pc1 := pc
@@ -777,7 +777,7 @@ dash:
 			v4 := code[byte(pc1+1)]
 			cycle++
 			at5 := word(lo3, v4)
-			page6 := c.ReadPages[at5>>8]
+			page6 := c.ReadPages[uint(at5)>>8]
 			if page6 == nil {
 				break dash
 			}
@@ -796,7 +796,7 @@ dash:
 			v4 := code[byte(pc1+1)]
 			cycle++
 			at5 := word(lo3, v4)
-			page6 := c.ReadPages[at5>>8]
+			page6 := c.ReadPages[uint(at5)>>8]
 			if page6 == nil {
 				break dash
 			}
@@ -807,7 +807,7 @@ dash:
 			a = v8
 			PC, CYCLE, A, NZ = pc, cycle, a, nz
 		case 0x2E:
-			pc, cycle, nz, carry := PC+1, CYCLE+1, NZ, CARRY
+			pc, cycle, nz, carry := PC+1, CYCLE+1, NZ, c.carry
 			pc1 := pc
 			pc = pc1 + 2
 			v2 := code[byte(pc1)]
@@ -816,7 +816,7 @@ dash:
 			v4 := code[byte(pc1+1)]
 			cycle++
 			a5 := word(lo3, v4)
-			page6 := c.ReadPages[a5>>8]
+			page6 := c.ReadPages[uint(a5)>>8]
 			if page6 == nil {
 				break dash
 			}
@@ -825,13 +825,13 @@ dash:
 			cycle++
 			v7, carry = v7<<1|carry, v7>>7
 			nz = uint16(v7)
-			page8 := c.WritePages[a5>>8]
+			page8 := c.WritePages[uint(a5)>>8]
 			if page8 == nil || a5 <= 1 {
 				break dash
 			}
 			cycle++
 			page8[byte(a5)] = v7
-			PC, CYCLE, NZ, CARRY = pc, cycle, nz, carry
+			PC, CYCLE, NZ, c.carry = pc, cycle, nz, carry
 		case 0x30:
 			pc, cycle, nz := PC+1, CYCLE+1, NZ
 			taken1 := nz&0x8080 != 0
@@ -847,7 +847,7 @@ dash:
 				pc = pc2 + uint16(int8(offset4))
 				switch {
 				case pc^pc2 > 0xFF:
-					if c.ReadPages[(pc2&0xFF00|pc&0xFF)>>8] == nil {
+					if c.ReadPages[uint(pc2&0xFF00|pc&0xFF)>>8] == nil {
 						break dash
 					}
 					cycle++
@@ -859,13 +859,13 @@ dash:
 			}
 			PC, CYCLE = pc, cycle
 		case 0x31:
-			pc, cycle, a, y, nz := PC+1, CYCLE+1, A, Y, NZ
+			pc, cycle, a, nz, y := PC+1, CYCLE+1, A, NZ, c.Y
 			v1 := code[byte(pc)]
 			cycle++
 			p2 := v1
 			pc++
 			at3 := uint16(p2)
-			page4 := c.ReadPages[at3>>8]
+			page4 := c.ReadPages[uint(at3)>>8]
 			if page4 == nil {
 				break dash
 			}
@@ -873,7 +873,7 @@ dash:
 			v5 := page4[byte(at3)]
 			lo6 := v5
 			at7 := uint16(p2 + 1)
-			page8 := c.ReadPages[at7>>8]
+			page8 := c.ReadPages[uint(at7)>>8]
 			if page8 == nil {
 				break dash
 			}
@@ -888,12 +888,12 @@ dash:
 				} else {
 					uncarried12 = base10&0xFF00 | a11&0xFF
 				}
-				if c.ReadPages[(uncarried12)>>8] == nil {
+				if c.ReadPages[uint(uncarried12)>>8] == nil {
 					break dash
 				}
 				cycle++
 			}
-			page13 := c.ReadPages[a11>>8]
+			page13 := c.ReadPages[uint(a11)>>8]
 			if page13 == nil {
 				break dash
 			}
@@ -911,7 +911,7 @@ dash:
 				p2 := v1
 				pc++
 				at3 := uint16(p2)
-				page4 := c.ReadPages[at3>>8]
+				page4 := c.ReadPages[uint(at3)>>8]
 				if page4 == nil {
 					break dash
 				}
@@ -919,14 +919,14 @@ dash:
 				v5 := page4[byte(at3)]
 				lo6 := v5
 				at7 := uint16(p2 + 1)
-				page8 := c.ReadPages[at7>>8]
+				page8 := c.ReadPages[uint(at7)>>8]
 				if page8 == nil {
 					break dash
 				}
 				cycle++
 				v9 := page8[byte(at7)]
 				at10 := word(lo6, v9)
-				page11 := c.ReadPages[at10>>8]
+				page11 := c.ReadPages[uint(at10)>>8]
 				if page11 == nil {
 					break dash
 				}
@@ -941,18 +941,18 @@ dash:
 			}
 		case 0x34:
 			if c.cmos {
-				pc, cycle, a, x, nz, overflow := PC+1, CYCLE+1, A, X, NZ, c.overflow
+				pc, cycle, a, nz, x, overflow := PC+1, CYCLE+1, A, NZ, c.X, c.overflow
 				i1 := x
 				v2 := code[byte(pc)]
 				cycle++
 				base3 := v2
 				pc++
-				if c.ReadPages[(uint16(base3))>>8] == nil {
+				if c.ReadPages[uint(uint16(base3))>>8] == nil {
 					break dash
 				}
 				cycle++
 				at4 := uint16(base3 + i1)
-				page5 := c.ReadPages[at4>>8]
+				page5 := c.ReadPages[uint(at4)>>8]
 				if page5 == nil {
 					break dash
 				}
@@ -965,18 +965,18 @@ dash:
 				break dash
 			}
 		case 0x35:
-			pc, cycle, a, x, nz := PC+1, CYCLE+1, A, X, NZ
+			pc, cycle, a, nz, x := PC+1, CYCLE+1, A, NZ, c.X
 			i1 := x
 			v2 := code[byte(pc)]
 			cycle++
 			base3 := v2
 			pc++
-			if c.ReadPages[(uint16(base3))>>8] == nil {
+			if c.ReadPages[uint(uint16(base3))>>8] == nil {
 				break dash
 			}
 			cycle++
 			at4 := uint16(base3 + i1)
-			page5 := c.ReadPages[at4>>8]
+			page5 := c.ReadPages[uint(at4)>>8]
 			if page5 == nil {
 				break dash
 			}
@@ -987,18 +987,18 @@ dash:
 			a = v7
 			PC, CYCLE, A, NZ = pc, cycle, a, nz
 		case 0x36:
-			pc, cycle, x, nz, carry := PC+1, CYCLE+1, X, NZ, CARRY
+			pc, cycle, nz, x, carry := PC+1, CYCLE+1, NZ, c.X, c.carry
 			i1 := x
 			v2 := code[byte(pc)]
 			cycle++
 			base3 := v2
 			pc++
-			if c.ReadPages[(uint16(base3))>>8] == nil {
+			if c.ReadPages[uint(uint16(base3))>>8] == nil {
 				break dash
 			}
 			cycle++
 			a4 := uint16(base3 + i1)
-			page5 := c.ReadPages[a4>>8]
+			page5 := c.ReadPages[uint(a4)>>8]
 			if page5 == nil {
 				break dash
 			}
@@ -1007,20 +1007,20 @@ dash:
 			cycle++
 			v6, carry = v6<<1|carry, v6>>7
 			nz = uint16(v6)
-			page7 := c.WritePages[a4>>8]
+			page7 := c.WritePages[uint(a4)>>8]
 			if page7 == nil || a4 <= 1 {
 				break dash
 			}
 			cycle++
 			page7[byte(a4)] = v6
-			PC, CYCLE, NZ, CARRY = pc, cycle, nz, carry
+			PC, CYCLE, NZ, c.carry = pc, cycle, nz, carry
 		case 0x38:
-			pc, cycle, carry := PC+1, CYCLE+1, CARRY
+			pc, cycle, carry := PC+1, CYCLE+1, c.carry
 			cycle++
 			carry = 1
-			PC, CYCLE, CARRY = pc, cycle, carry
+			PC, CYCLE, c.carry = pc, cycle, carry
 		case 0x39:
-			pc, cycle, a, y, nz := PC+1, CYCLE+1, A, Y, NZ
+			pc, cycle, a, nz, y := PC+1, CYCLE+1, A, NZ, c.Y
 			i1 := y
 			pc2 := pc
 			pc = pc2 + 2
@@ -1038,12 +1038,12 @@ dash:
 				} else {
 					uncarried8 = base6&0xFF00 | a7&0xFF
 				}
-				if c.ReadPages[(uncarried8)>>8] == nil {
+				if c.ReadPages[uint(uncarried8)>>8] == nil {
 					break dash
 				}
 				cycle++
 			}
-			page9 := c.ReadPages[a7>>8]
+			page9 := c.ReadPages[uint(a7)>>8]
 			if page9 == nil {
 				break dash
 			}
@@ -1066,7 +1066,7 @@ dash:
 			}
 		case 0x3C:
 			if c.cmos {
-				pc, cycle, a, x, nz, overflow := PC+1, CYCLE+1, A, X, NZ, c.overflow
+				pc, cycle, a, nz, x, overflow := PC+1, CYCLE+1, A, NZ, c.X, c.overflow
 				i1 := x
 				pc2 := pc
 				pc = pc2 + 2
@@ -1084,12 +1084,12 @@ dash:
 					} else {
 						uncarried8 = base6&0xFF00 | a7&0xFF
 					}
-					if c.ReadPages[(uncarried8)>>8] == nil {
+					if c.ReadPages[uint(uncarried8)>>8] == nil {
 						break dash
 					}
 					cycle++
 				}
-				page9 := c.ReadPages[a7>>8]
+				page9 := c.ReadPages[uint(a7)>>8]
 				if page9 == nil {
 					break dash
 				}
@@ -1102,7 +1102,7 @@ dash:
 				break dash
 			}
 		case 0x3D:
-			pc, cycle, a, x, nz := PC+1, CYCLE+1, A, X, NZ
+			pc, cycle, a, nz, x := PC+1, CYCLE+1, A, NZ, c.X
 			i1 := x
 			pc2 := pc
 			pc = pc2 + 2
@@ -1120,12 +1120,12 @@ dash:
 				} else {
 					uncarried8 = base6&0xFF00 | a7&0xFF
 				}
-				if c.ReadPages[(uncarried8)>>8] == nil {
+				if c.ReadPages[uint(uncarried8)>>8] == nil {
 					break dash
 				}
 				cycle++
 			}
-			page9 := c.ReadPages[a7>>8]
+			page9 := c.ReadPages[uint(a7)>>8]
 			if page9 == nil {
 				break dash
 			}
@@ -1137,7 +1137,7 @@ dash:
 			PC, CYCLE, A, NZ = pc, cycle, a, nz
 		case 0x3E:
 			if c.cmos {
-				pc, cycle, x, nz, carry := PC+1, CYCLE+1, X, NZ, CARRY
+				pc, cycle, nz, x, carry := PC+1, CYCLE+1, NZ, c.X, c.carry
 				i1 := x
 				pc2 := pc
 				pc = pc2 + 2
@@ -1155,12 +1155,12 @@ dash:
 					} else {
 						uncarried8 = base6&0xFF00 | a7&0xFF
 					}
-					if c.ReadPages[(uncarried8)>>8] == nil {
+					if c.ReadPages[uint(uncarried8)>>8] == nil {
 						break dash
 					}
 					cycle++
 				}
-				page9 := c.ReadPages[a7>>8]
+				page9 := c.ReadPages[uint(a7)>>8]
 				if page9 == nil {
 					break dash
 				}
@@ -1169,15 +1169,15 @@ dash:
 				cycle++
 				v10, carry = v10<<1|carry, v10>>7
 				nz = uint16(v10)
-				page11 := c.WritePages[a7>>8]
+				page11 := c.WritePages[uint(a7)>>8]
 				if page11 == nil || a7 <= 1 {
 					break dash
 				}
 				cycle++
 				page11[byte(a7)] = v10
-				PC, CYCLE, NZ, CARRY = pc, cycle, nz, carry
+				PC, CYCLE, NZ, c.carry = pc, cycle, nz, carry
 			} else {
-				pc, cycle, x, nz, carry := PC+1, CYCLE+1, X, NZ, CARRY
+				pc, cycle, nz, x, carry := PC+1, CYCLE+1, NZ, c.X, c.carry
 				i1 := x
 				pc2 := pc
 				pc = pc2 + 2
@@ -1189,7 +1189,7 @@ dash:
 				base6 := word(lo4, v5)
 				a7 := base6 + uint16(i1)
 				if c.c12 && a7^base6 <= 0xFF {
-					if c.ReadPages[(a7)>>8] == nil {
+					if c.ReadPages[uint(a7)>>8] == nil {
 						break dash
 					}
 					cycle++
@@ -1200,12 +1200,12 @@ dash:
 					} else {
 						uncarried8 = base6&0xFF00 | a7&0xFF
 					}
-					if c.ReadPages[(uncarried8)>>8] == nil {
+					if c.ReadPages[uint(uncarried8)>>8] == nil {
 						break dash
 					}
 					cycle++
 				}
-				page9 := c.ReadPages[a7>>8]
+				page9 := c.ReadPages[uint(a7)>>8]
 				if page9 == nil {
 					break dash
 				}
@@ -1214,27 +1214,27 @@ dash:
 				cycle++
 				v10, carry = v10<<1|carry, v10>>7
 				nz = uint16(v10)
-				page11 := c.WritePages[a7>>8]
+				page11 := c.WritePages[uint(a7)>>8]
 				if page11 == nil || a7 <= 1 {
 					break dash
 				}
 				cycle++
 				page11[byte(a7)] = v10
-				PC, CYCLE, NZ, CARRY = pc, cycle, nz, carry
+				PC, CYCLE, NZ, c.carry = pc, cycle, nz, carry
 			}
 		case 0x41:
-			pc, cycle, a, x, nz := PC+1, CYCLE+1, A, X, NZ
+			pc, cycle, a, nz, x := PC+1, CYCLE+1, A, NZ, c.X
 			i1 := x
 			v2 := code[byte(pc)]
 			cycle++
 			base3 := v2
 			pc++
-			if c.ReadPages[(uint16(base3))>>8] == nil {
+			if c.ReadPages[uint(uint16(base3))>>8] == nil {
 				break dash
 			}
 			cycle++
 			p4 := uint16(base3 + i1)
-			page5 := c.ReadPages[p4>>8]
+			page5 := c.ReadPages[uint(p4)>>8]
 			if page5 == nil {
 				break dash
 			}
@@ -1242,14 +1242,14 @@ dash:
 			v6 := page5[byte(p4)]
 			lo7 := v6
 			at8 := (p4 + 1) & 0xFF
-			page9 := c.ReadPages[at8>>8]
+			page9 := c.ReadPages[uint(at8)>>8]
 			if page9 == nil {
 				break dash
 			}
 			cycle++
 			v10 := page9[byte(at8)]
 			at11 := word(lo7, v10)
-			page12 := c.ReadPages[at11>>8]
+			page12 := c.ReadPages[uint(at11)>>8]
 			if page12 == nil {
 				break dash
 			}
@@ -1265,7 +1265,7 @@ dash:
 			v1 := code[byte(pc-1)]
 			cycle++
 			at2 := uint16(v1)
-			page3 := c.ReadPages[at2>>8]
+			page3 := c.ReadPages[uint(at2)>>8]
 			if page3 == nil {
 				break dash
 			}
@@ -1276,12 +1276,12 @@ dash:
 			a = v5
 			PC, CYCLE, A, NZ = pc, cycle, a, nz
 		case 0x46:
-			pc, cycle, nz, carry := PC+1, CYCLE+1, NZ, CARRY
+			pc, cycle, nz, carry := PC+1, CYCLE+1, NZ, c.carry
 			pc++
 			v1 := code[byte(pc-1)]
 			cycle++
 			a2 := uint16(v1)
-			page3 := c.ReadPages[a2>>8]
+			page3 := c.ReadPages[uint(a2)>>8]
 			if page3 == nil {
 				break dash
 			}
@@ -1291,19 +1291,19 @@ dash:
 			carry = v4 & 1
 			v5 := v4 >> 1
 			nz = uint16(v5)
-			page6 := c.WritePages[a2>>8]
+			page6 := c.WritePages[uint(a2)>>8]
 			if page6 == nil || a2 <= 1 {
 				break dash
 			}
 			cycle++
 			page6[byte(a2)] = v5
-			PC, CYCLE, NZ, CARRY = pc, cycle, nz, carry
+			PC, CYCLE, NZ, c.carry = pc, cycle, nz, carry
 		case 0x48:
 			pc, cycle, a, s := PC+1, CYCLE+1, A, c.S
 			cycle++
 			v1 := a
 			at2 := 0x100 | uint16(s)
-			page3 := c.WritePages[at2>>8]
+			page3 := c.WritePages[uint(at2)>>8]
 			if page3 == nil || at2 <= 1 {
 				break dash
 			}
@@ -1321,14 +1321,14 @@ dash:
 			a = v2
 			PC, CYCLE, A, NZ = pc, cycle, a, nz
 		case 0x4A:
-			pc, cycle, a, nz, carry := PC+1, CYCLE+1, A, NZ, CARRY
+			pc, cycle, a, nz, carry := PC+1, CYCLE+1, A, NZ, c.carry
 			cycle++
 			v1 := a
 			carry = v1 & 1
 			v2 := v1 >> 1
 			nz = uint16(v2)
 			a = v2
-			PC, CYCLE, A, NZ, CARRY = pc, cycle, a, nz, carry
+			PC, CYCLE, A, NZ, c.carry = pc, cycle, a, nz, carry
 		case 0x4C:
 			pc, cycle := PC+1, CYCLE+1
 			pc1 := pc
@@ -1350,7 +1350,7 @@ dash:
 			v4 := code[byte(pc1+1)]
 			cycle++
 			at5 := word(lo3, v4)
-			page6 := c.ReadPages[at5>>8]
+			page6 := c.ReadPages[uint(at5)>>8]
 			if page6 == nil {
 				break dash
 			}
@@ -1361,7 +1361,7 @@ dash:
 			a = v8
 			PC, CYCLE, A, NZ = pc, cycle, a, nz
 		case 0x4E:
-			pc, cycle, nz, carry := PC+1, CYCLE+1, NZ, CARRY
+			pc, cycle, nz, carry := PC+1, CYCLE+1, NZ, c.carry
 			pc1 := pc
 			pc = pc1 + 2
 			v2 := code[byte(pc1)]
@@ -1370,7 +1370,7 @@ dash:
 			v4 := code[byte(pc1+1)]
 			cycle++
 			a5 := word(lo3, v4)
-			page6 := c.ReadPages[a5>>8]
+			page6 := c.ReadPages[uint(a5)>>8]
 			if page6 == nil {
 				break dash
 			}
@@ -1380,13 +1380,13 @@ dash:
 			carry = v7 & 1
 			v8 := v7 >> 1
 			nz = uint16(v8)
-			page9 := c.WritePages[a5>>8]
+			page9 := c.WritePages[uint(a5)>>8]
 			if page9 == nil || a5 <= 1 {
 				break dash
 			}
 			cycle++
 			page9[byte(a5)] = v8
-			PC, CYCLE, NZ, CARRY = pc, cycle, nz, carry
+			PC, CYCLE, NZ, c.carry = pc, cycle, nz, carry
 		case 0x50:
 			pc, cycle, overflow := PC+1, CYCLE+1, c.overflow
 			taken1 := overflow == 0
@@ -1402,7 +1402,7 @@ dash:
 				pc = pc2 + uint16(int8(offset4))
 				switch {
 				case pc^pc2 > 0xFF:
-					if c.ReadPages[(pc2&0xFF00|pc&0xFF)>>8] == nil {
+					if c.ReadPages[uint(pc2&0xFF00|pc&0xFF)>>8] == nil {
 						break dash
 					}
 					cycle++
@@ -1414,13 +1414,13 @@ dash:
 			}
 			PC, CYCLE = pc, cycle
 		case 0x51:
-			pc, cycle, a, y, nz := PC+1, CYCLE+1, A, Y, NZ
+			pc, cycle, a, nz, y := PC+1, CYCLE+1, A, NZ, c.Y
 			v1 := code[byte(pc)]
 			cycle++
 			p2 := v1
 			pc++
 			at3 := uint16(p2)
-			page4 := c.ReadPages[at3>>8]
+			page4 := c.ReadPages[uint(at3)>>8]
 			if page4 == nil {
 				break dash
 			}
@@ -1428,7 +1428,7 @@ dash:
 			v5 := page4[byte(at3)]
 			lo6 := v5
 			at7 := uint16(p2 + 1)
-			page8 := c.ReadPages[at7>>8]
+			page8 := c.ReadPages[uint(at7)>>8]
 			if page8 == nil {
 				break dash
 			}
@@ -1443,12 +1443,12 @@ dash:
 				} else {
 					uncarried12 = base10&0xFF00 | a11&0xFF
 				}
-				if c.ReadPages[(uncarried12)>>8] == nil {
+				if c.ReadPages[uint(uncarried12)>>8] == nil {
 					break dash
 				}
 				cycle++
 			}
-			page13 := c.ReadPages[a11>>8]
+			page13 := c.ReadPages[uint(a11)>>8]
 			if page13 == nil {
 				break dash
 			}
@@ -1466,7 +1466,7 @@ dash:
 				p2 := v1
 				pc++
 				at3 := uint16(p2)
-				page4 := c.ReadPages[at3>>8]
+				page4 := c.ReadPages[uint(at3)>>8]
 				if page4 == nil {
 					break dash
 				}
@@ -1474,14 +1474,14 @@ dash:
 				v5 := page4[byte(at3)]
 				lo6 := v5
 				at7 := uint16(p2 + 1)
-				page8 := c.ReadPages[at7>>8]
+				page8 := c.ReadPages[uint(at7)>>8]
 				if page8 == nil {
 					break dash
 				}
 				cycle++
 				v9 := page8[byte(at7)]
 				at10 := word(lo6, v9)
-				page11 := c.ReadPages[at10>>8]
+				page11 := c.ReadPages[uint(at10)>>8]
 				if page11 == nil {
 					break dash
 				}
@@ -1495,18 +1495,18 @@ dash:
 				break dash
 			}
 		case 0x55:
-			pc, cycle, a, x, nz := PC+1, CYCLE+1, A, X, NZ
+			pc, cycle, a, nz, x := PC+1, CYCLE+1, A, NZ, c.X
 			i1 := x
 			v2 := code[byte(pc)]
 			cycle++
 			base3 := v2
 			pc++
-			if c.ReadPages[(uint16(base3))>>8] == nil {
+			if c.ReadPages[uint(uint16(base3))>>8] == nil {
 				break dash
 			}
 			cycle++
 			at4 := uint16(base3 + i1)
-			page5 := c.ReadPages[at4>>8]
+			page5 := c.ReadPages[uint(at4)>>8]
 			if page5 == nil {
 				break dash
 			}
@@ -1517,18 +1517,18 @@ dash:
 			a = v7
 			PC, CYCLE, A, NZ = pc, cycle, a, nz
 		case 0x56:
-			pc, cycle, x, nz, carry := PC+1, CYCLE+1, X, NZ, CARRY
+			pc, cycle, nz, x, carry := PC+1, CYCLE+1, NZ, c.X, c.carry
 			i1 := x
 			v2 := code[byte(pc)]
 			cycle++
 			base3 := v2
 			pc++
-			if c.ReadPages[(uint16(base3))>>8] == nil {
+			if c.ReadPages[uint(uint16(base3))>>8] == nil {
 				break dash
 			}
 			cycle++
 			a4 := uint16(base3 + i1)
-			page5 := c.ReadPages[a4>>8]
+			page5 := c.ReadPages[uint(a4)>>8]
 			if page5 == nil {
 				break dash
 			}
@@ -1538,13 +1538,13 @@ dash:
 			carry = v6 & 1
 			v7 := v6 >> 1
 			nz = uint16(v7)
-			page8 := c.WritePages[a4>>8]
+			page8 := c.WritePages[uint(a4)>>8]
 			if page8 == nil || a4 <= 1 {
 				break dash
 			}
 			cycle++
 			page8[byte(a4)] = v7
-			PC, CYCLE, NZ, CARRY = pc, cycle, nz, carry
+			PC, CYCLE, NZ, c.carry = pc, cycle, nz, carry
 		case 0x58:
 			pc, cycle, masked := PC+1, CYCLE+1, c.masked
 			second1 := cycle
@@ -1558,7 +1558,7 @@ dash:
 			masked = false
 			PC, CYCLE, c.masked = pc, cycle, masked
 		case 0x59:
-			pc, cycle, a, y, nz := PC+1, CYCLE+1, A, Y, NZ
+			pc, cycle, a, nz, y := PC+1, CYCLE+1, A, NZ, c.Y
 			i1 := y
 			pc2 := pc
 			pc = pc2 + 2
@@ -1576,12 +1576,12 @@ dash:
 				} else {
 					uncarried8 = base6&0xFF00 | a7&0xFF
 				}
-				if c.ReadPages[(uncarried8)>>8] == nil {
+				if c.ReadPages[uint(uncarried8)>>8] == nil {
 					break dash
 				}
 				cycle++
 			}
-			page9 := c.ReadPages[a7>>8]
+			page9 := c.ReadPages[uint(a7)>>8]
 			if page9 == nil {
 				break dash
 			}
@@ -1593,11 +1593,11 @@ dash:
 			PC, CYCLE, A, NZ = pc, cycle, a, nz
 		case 0x5A:
 			if c.cmos {
-				pc, cycle, y, s := PC+1, CYCLE+1, Y, c.S
+				pc, cycle, y, s := PC+1, CYCLE+1, c.Y, c.S
 				cycle++
 				v1 := y
 				at2 := 0x100 | uint16(s)
-				page3 := c.WritePages[at2>>8]
+				page3 := c.WritePages[uint(at2)>>8]
 				if page3 == nil || at2 <= 1 {
 					break dash
 				}
@@ -1609,7 +1609,7 @@ dash:
 				break dash
 			}
 		case 0x5D:
-			pc, cycle, a, x, nz := PC+1, CYCLE+1, A, X, NZ
+			pc, cycle, a, nz, x := PC+1, CYCLE+1, A, NZ, c.X
 			i1 := x
 			pc2 := pc
 			pc = pc2 + 2
@@ -1627,12 +1627,12 @@ dash:
 				} else {
 					uncarried8 = base6&0xFF00 | a7&0xFF
 				}
-				if c.ReadPages[(uncarried8)>>8] == nil {
+				if c.ReadPages[uint(uncarried8)>>8] == nil {
 					break dash
 				}
 				cycle++
 			}
-			page9 := c.ReadPages[a7>>8]
+			page9 := c.ReadPages[uint(a7)>>8]
 			if page9 == nil {
 				break dash
 			}
@@ -1644,7 +1644,7 @@ dash:
 			PC, CYCLE, A, NZ = pc, cycle, a, nz
 		case 0x5E:
 			if c.cmos {
-				pc, cycle, x, nz, carry := PC+1, CYCLE+1, X, NZ, CARRY
+				pc, cycle, nz, x, carry := PC+1, CYCLE+1, NZ, c.X, c.carry
 				i1 := x
 				pc2 := pc
 				pc = pc2 + 2
@@ -1662,12 +1662,12 @@ dash:
 					} else {
 						uncarried8 = base6&0xFF00 | a7&0xFF
 					}
-					if c.ReadPages[(uncarried8)>>8] == nil {
+					if c.ReadPages[uint(uncarried8)>>8] == nil {
 						break dash
 					}
 					cycle++
 				}
-				page9 := c.ReadPages[a7>>8]
+				page9 := c.ReadPages[uint(a7)>>8]
 				if page9 == nil {
 					break dash
 				}
@@ -1677,15 +1677,15 @@ dash:
 				carry = v10 & 1
 				v11 := v10 >> 1
 				nz = uint16(v11)
-				page12 := c.WritePages[a7>>8]
+				page12 := c.WritePages[uint(a7)>>8]
 				if page12 == nil || a7 <= 1 {
 					break dash
 				}
 				cycle++
 				page12[byte(a7)] = v11
-				PC, CYCLE, NZ, CARRY = pc, cycle, nz, carry
+				PC, CYCLE, NZ, c.carry = pc, cycle, nz, carry
 			} else {
-				pc, cycle, x, nz, carry := PC+1, CYCLE+1, X, NZ, CARRY
+				pc, cycle, nz, x, carry := PC+1, CYCLE+1, NZ, c.X, c.carry
 				i1 := x
 				pc2 := pc
 				pc = pc2 + 2
@@ -1697,7 +1697,7 @@ dash:
 				base6 := word(lo4, v5)
 				a7 := base6 + uint16(i1)
 				if c.c12 && a7^base6 <= 0xFF {
-					if c.ReadPages[(a7)>>8] == nil {
+					if c.ReadPages[uint(a7)>>8] == nil {
 						break dash
 					}
 					cycle++
@@ -1708,12 +1708,12 @@ dash:
 					} else {
 						uncarried8 = base6&0xFF00 | a7&0xFF
 					}
-					if c.ReadPages[(uncarried8)>>8] == nil {
+					if c.ReadPages[uint(uncarried8)>>8] == nil {
 						break dash
 					}
 					cycle++
 				}
-				page9 := c.ReadPages[a7>>8]
+				page9 := c.ReadPages[uint(a7)>>8]
 				if page9 == nil {
 					break dash
 				}
@@ -1723,24 +1723,24 @@ dash:
 				carry = v10 & 1
 				v11 := v10 >> 1
 				nz = uint16(v11)
-				page12 := c.WritePages[a7>>8]
+				page12 := c.WritePages[uint(a7)>>8]
 				if page12 == nil || a7 <= 1 {
 					break dash
 				}
 				cycle++
 				page12[byte(a7)] = v11
-				PC, CYCLE, NZ, CARRY = pc, cycle, nz, carry
+				PC, CYCLE, NZ, c.carry = pc, cycle, nz, carry
 			}
 		case 0x60:
 			pc, cycle, s := PC+1, CYCLE+1, c.S
 			cycle++
-			if c.ReadPages[(0x100|uint16(s))>>8] == nil {
+			if c.ReadPages[uint(0x100|uint16(s))>>8] == nil {
 				break dash
 			}
 			cycle++
 			s++
 			at1 := 0x100 | uint16(s)
-			page2 := c.ReadPages[at1>>8]
+			page2 := c.ReadPages[uint(at1)>>8]
 			if page2 == nil {
 				break dash
 			}
@@ -1749,14 +1749,14 @@ dash:
 			lo4 := v3
 			s++
 			at5 := 0x100 | uint16(s)
-			page6 := c.ReadPages[at5>>8]
+			page6 := c.ReadPages[uint(at5)>>8]
 			if page6 == nil {
 				break dash
 			}
 			cycle++
 			v7 := page6[byte(at5)]
 			pc8 := word(lo4, v7)
-			if c.ReadPages[(pc8)>>8] == nil {
+			if c.ReadPages[uint(pc8)>>8] == nil {
 				break dash
 			}
 			cycle++
@@ -1764,18 +1764,18 @@ dash:
 			PC, CYCLE, c.S = pc, cycle, s
 		case 0x61:
 			if c.cmos {
-				pc, cycle, a, x, nz, carry, overflow, decimal := PC+1, CYCLE+1, A, X, NZ, CARRY, c.overflow, c.decimal
+				pc, cycle, a, nz, x, carry, overflow, decimal := PC+1, CYCLE+1, A, NZ, c.X, c.carry, c.overflow, c.decimal
 				i1 := x
 				v2 := code[byte(pc)]
 				cycle++
 				base3 := v2
 				pc++
-				if c.ReadPages[(uint16(base3))>>8] == nil {
+				if c.ReadPages[uint(uint16(base3))>>8] == nil {
 					break dash
 				}
 				cycle++
 				p4 := uint16(base3 + i1)
-				page5 := c.ReadPages[p4>>8]
+				page5 := c.ReadPages[uint(p4)>>8]
 				if page5 == nil {
 					break dash
 				}
@@ -1783,14 +1783,14 @@ dash:
 				v6 := page5[byte(p4)]
 				lo7 := v6
 				at8 := (p4 + 1) & 0xFF
-				page9 := c.ReadPages[at8>>8]
+				page9 := c.ReadPages[uint(at8)>>8]
 				if page9 == nil {
 					break dash
 				}
 				cycle++
 				v10 := page9[byte(at8)]
 				a11 := word(lo7, v10)
-				page12 := c.ReadPages[a11>>8]
+				page12 := c.ReadPages[uint(a11)>>8]
 				if page12 == nil {
 					break dash
 				}
@@ -1811,7 +1811,7 @@ dash:
 				case c.c12:
 					cycle++
 				default:
-					page16 := c.ReadPages[a11>>8]
+					page16 := c.ReadPages[uint(a11)>>8]
 					if page16 == nil {
 						break dash
 					}
@@ -1819,20 +1819,20 @@ dash:
 					v17 := page16[byte(a11)]
 					_ = v17
 				}
-				PC, CYCLE, A, NZ, CARRY, c.overflow = pc, cycle, a, nz, carry, overflow
+				PC, CYCLE, A, NZ, c.carry, c.overflow = pc, cycle, a, nz, carry, overflow
 			} else {
-				pc, cycle, a, x, nz, carry, overflow, decimal := PC+1, CYCLE+1, A, X, NZ, CARRY, c.overflow, c.decimal
+				pc, cycle, a, nz, x, carry, overflow, decimal := PC+1, CYCLE+1, A, NZ, c.X, c.carry, c.overflow, c.decimal
 				i1 := x
 				v2 := code[byte(pc)]
 				cycle++
 				base3 := v2
 				pc++
-				if c.ReadPages[(uint16(base3))>>8] == nil {
+				if c.ReadPages[uint(uint16(base3))>>8] == nil {
 					break dash
 				}
 				cycle++
 				p4 := uint16(base3 + i1)
-				page5 := c.ReadPages[p4>>8]
+				page5 := c.ReadPages[uint(p4)>>8]
 				if page5 == nil {
 					break dash
 				}
@@ -1840,14 +1840,14 @@ dash:
 				v6 := page5[byte(p4)]
 				lo7 := v6
 				at8 := (p4 + 1) & 0xFF
-				page9 := c.ReadPages[at8>>8]
+				page9 := c.ReadPages[uint(at8)>>8]
 				if page9 == nil {
 					break dash
 				}
 				cycle++
 				v10 := page9[byte(at8)]
 				at11 := word(lo7, v10)
-				page12 := c.ReadPages[at11>>8]
+				page12 := c.ReadPages[uint(at11)>>8]
 				if page12 == nil {
 					break dash
 				}
@@ -1863,7 +1863,7 @@ dash:
 					nz = uint16(v15)
 					a = v15
 				}
-				PC, CYCLE, A, NZ, CARRY, c.overflow = pc, cycle, a, nz, carry, overflow
+				PC, CYCLE, A, NZ, c.carry, c.overflow = pc, cycle, a, nz, carry, overflow
 			}
 		case 0x64:
 			if c.cmos {
@@ -1872,7 +1872,7 @@ dash:
 				v1 := code[byte(pc-1)]
 				cycle++
 				at2 := uint16(v1)
-				page3 := c.WritePages[at2>>8]
+				page3 := c.WritePages[uint(at2)>>8]
 				if page3 == nil || at2 <= 1 {
 					break dash
 				}
@@ -1884,12 +1884,12 @@ dash:
 			}
 		case 0x65:
 			if c.cmos {
-				pc, cycle, a, nz, carry, overflow, decimal := PC+1, CYCLE+1, A, NZ, CARRY, c.overflow, c.decimal
+				pc, cycle, a, nz, carry, overflow, decimal := PC+1, CYCLE+1, A, NZ, c.carry, c.overflow, c.decimal
 				pc++
 				v1 := code[byte(pc-1)]
 				cycle++
 				a2 := uint16(v1)
-				page3 := c.ReadPages[a2>>8]
+				page3 := c.ReadPages[uint(a2)>>8]
 				if page3 == nil {
 					break dash
 				}
@@ -1910,7 +1910,7 @@ dash:
 				case c.c12:
 					cycle++
 				default:
-					page7 := c.ReadPages[a2>>8]
+					page7 := c.ReadPages[uint(a2)>>8]
 					if page7 == nil {
 						break dash
 					}
@@ -1918,14 +1918,14 @@ dash:
 					v8 := page7[byte(a2)]
 					_ = v8
 				}
-				PC, CYCLE, A, NZ, CARRY, c.overflow = pc, cycle, a, nz, carry, overflow
+				PC, CYCLE, A, NZ, c.carry, c.overflow = pc, cycle, a, nz, carry, overflow
 			} else {
-				pc, cycle, a, nz, carry, overflow, decimal := PC+1, CYCLE+1, A, NZ, CARRY, c.overflow, c.decimal
+				pc, cycle, a, nz, carry, overflow, decimal := PC+1, CYCLE+1, A, NZ, c.carry, c.overflow, c.decimal
 				pc++
 				v1 := code[byte(pc-1)]
 				cycle++
 				at2 := uint16(v1)
-				page3 := c.ReadPages[at2>>8]
+				page3 := c.ReadPages[uint(at2)>>8]
 				if page3 == nil {
 					break dash
 				}
@@ -1941,15 +1941,15 @@ dash:
 					nz = uint16(v6)
 					a = v6
 				}
-				PC, CYCLE, A, NZ, CARRY, c.overflow = pc, cycle, a, nz, carry, overflow
+				PC, CYCLE, A, NZ, c.carry, c.overflow = pc, cycle, a, nz, carry, overflow
 			}
 		case 0x66:
-			pc, cycle, nz, carry := PC+1, CYCLE+1, NZ, CARRY
+			pc, cycle, nz, carry := PC+1, CYCLE+1, NZ, c.carry
 			pc++
 			v1 := code[byte(pc-1)]
 			cycle++
 			a2 := uint16(v1)
-			page3 := c.ReadPages[a2>>8]
+			page3 := c.ReadPages[uint(a2)>>8]
 			if page3 == nil {
 				break dash
 			}
@@ -1958,23 +1958,23 @@ dash:
 			cycle++
 			v4, carry = v4>>1|carry<<7, v4&1
 			nz = uint16(v4)
-			page5 := c.WritePages[a2>>8]
+			page5 := c.WritePages[uint(a2)>>8]
 			if page5 == nil || a2 <= 1 {
 				break dash
 			}
 			cycle++
 			page5[byte(a2)] = v4
-			PC, CYCLE, NZ, CARRY = pc, cycle, nz, carry
+			PC, CYCLE, NZ, c.carry = pc, cycle, nz, carry
 		case 0x68:
 			pc, cycle, a, nz, s := PC+1, CYCLE+1, A, NZ, c.S
 			cycle++
-			if c.ReadPages[(0x100|uint16(s))>>8] == nil {
+			if c.ReadPages[uint(0x100|uint16(s))>>8] == nil {
 				break dash
 			}
 			cycle++
 			s++
 			at1 := 0x100 | uint16(s)
-			page2 := c.ReadPages[at1>>8]
+			page2 := c.ReadPages[uint(at1)>>8]
 			if page2 == nil {
 				break dash
 			}
@@ -1985,10 +1985,10 @@ dash:
 			PC, CYCLE, A, NZ, c.S = pc, cycle, a, nz, s
 		case 0x69:
 			if c.cmos {
-				pc, cycle, a, nz, carry, overflow, decimal := PC+1, CYCLE+1, A, NZ, CARRY, c.overflow, c.decimal
+				pc, cycle, a, nz, carry, overflow, decimal := PC+1, CYCLE+1, A, NZ, c.carry, c.overflow, c.decimal
 				pc++
 				a1 := pc - 1
-				page2 := c.ReadPages[a1>>8]
+				page2 := c.ReadPages[uint(a1)>>8]
 				if page2 == nil {
 					break dash
 				}
@@ -2009,7 +2009,7 @@ dash:
 				case c.c12:
 					cycle++
 				default:
-					page6 := c.ReadPages[a1>>8]
+					page6 := c.ReadPages[uint(a1)>>8]
 					if page6 == nil {
 						break dash
 					}
@@ -2017,9 +2017,9 @@ dash:
 					v7 := page6[byte(a1)]
 					_ = v7
 				}
-				PC, CYCLE, A, NZ, CARRY, c.overflow = pc, cycle, a, nz, carry, overflow
+				PC, CYCLE, A, NZ, c.carry, c.overflow = pc, cycle, a, nz, carry, overflow
 			} else {
-				pc, cycle, a, nz, carry, overflow, decimal := PC+1, CYCLE+1, A, NZ, CARRY, c.overflow, c.decimal
+				pc, cycle, a, nz, carry, overflow, decimal := PC+1, CYCLE+1, A, NZ, c.carry, c.overflow, c.decimal
 				pc++
 				v1 := code[byte(pc-1)]
 				cycle++
@@ -2033,16 +2033,16 @@ dash:
 					nz = uint16(v3)
 					a = v3
 				}
-				PC, CYCLE, A, NZ, CARRY, c.overflow = pc, cycle, a, nz, carry, overflow
+				PC, CYCLE, A, NZ, c.carry, c.overflow = pc, cycle, a, nz, carry, overflow
 			}
 		case 0x6A:
-			pc, cycle, a, nz, carry := PC+1, CYCLE+1, A, NZ, CARRY
+			pc, cycle, a, nz, carry := PC+1, CYCLE+1, A, NZ, c.carry
 			cycle++
 			v1 := a
 			v1, carry = v1>>1|carry<<7, v1&1
 			nz = uint16(v1)
 			a = v1
-			PC, CYCLE, A, NZ, CARRY = pc, cycle, a, nz, carry
+			PC, CYCLE, A, NZ, c.carry = pc, cycle, a, nz, carry
 		case 0x6C:
 			pc, cycle := PC+1, CYCLE+1
 			pc1 := pc
@@ -2053,7 +2053,7 @@ dash:
 			v4 := code[byte(pc1+1)]
 			cycle++
 			p5 := word(lo3, v4)
-			page6 := c.ReadPages[p5>>8]
+			page6 := c.ReadPages[uint(p5)>>8]
 			if page6 == nil {
 				break dash
 			}
@@ -2061,7 +2061,7 @@ dash:
 			v7 := page6[byte(p5)]
 			lo8 := v7
 			at9 := p5&0xFF00 | (p5+1)&0xFF
-			page10 := c.ReadPages[at9>>8]
+			page10 := c.ReadPages[uint(at9)>>8]
 			if page10 == nil {
 				break dash
 			}
@@ -2070,7 +2070,7 @@ dash:
 			hi12 := v11
 			if c.cmos {
 				at13 := p5 + 1
-				page14 := c.ReadPages[at13>>8]
+				page14 := c.ReadPages[uint(at13)>>8]
 				if page14 == nil {
 					break dash
 				}
@@ -2082,7 +2082,7 @@ dash:
 			PC, CYCLE = pc, cycle
 		case 0x6D:
 			if c.cmos {
-				pc, cycle, a, nz, carry, overflow, decimal := PC+1, CYCLE+1, A, NZ, CARRY, c.overflow, c.decimal
+				pc, cycle, a, nz, carry, overflow, decimal := PC+1, CYCLE+1, A, NZ, c.carry, c.overflow, c.decimal
 				pc1 := pc
 				pc = pc1 + 2
 				v2 := code[byte(pc1)]
@@ -2091,7 +2091,7 @@ dash:
 				v4 := code[byte(pc1+1)]
 				cycle++
 				a5 := word(lo3, v4)
-				page6 := c.ReadPages[a5>>8]
+				page6 := c.ReadPages[uint(a5)>>8]
 				if page6 == nil {
 					break dash
 				}
@@ -2112,7 +2112,7 @@ dash:
 				case c.c12:
 					cycle++
 				default:
-					page10 := c.ReadPages[a5>>8]
+					page10 := c.ReadPages[uint(a5)>>8]
 					if page10 == nil {
 						break dash
 					}
@@ -2120,9 +2120,9 @@ dash:
 					v11 := page10[byte(a5)]
 					_ = v11
 				}
-				PC, CYCLE, A, NZ, CARRY, c.overflow = pc, cycle, a, nz, carry, overflow
+				PC, CYCLE, A, NZ, c.carry, c.overflow = pc, cycle, a, nz, carry, overflow
 			} else {
-				pc, cycle, a, nz, carry, overflow, decimal := PC+1, CYCLE+1, A, NZ, CARRY, c.overflow, c.decimal
+				pc, cycle, a, nz, carry, overflow, decimal := PC+1, CYCLE+1, A, NZ, c.carry, c.overflow, c.decimal
 				pc1 := pc
 				pc = pc1 + 2
 				v2 := code[byte(pc1)]
@@ -2131,7 +2131,7 @@ dash:
 				v4 := code[byte(pc1+1)]
 				cycle++
 				at5 := word(lo3, v4)
-				page6 := c.ReadPages[at5>>8]
+				page6 := c.ReadPages[uint(at5)>>8]
 				if page6 == nil {
 					break dash
 				}
@@ -2147,10 +2147,10 @@ dash:
 					nz = uint16(v9)
 					a = v9
 				}
-				PC, CYCLE, A, NZ, CARRY, c.overflow = pc, cycle, a, nz, carry, overflow
+				PC, CYCLE, A, NZ, c.carry, c.overflow = pc, cycle, a, nz, carry, overflow
 			}
 		case 0x6E:
-			pc, cycle, nz, carry := PC+1, CYCLE+1, NZ, CARRY
+			pc, cycle, nz, carry := PC+1, CYCLE+1, NZ, c.carry
 			pc1 := pc
 			pc = pc1 + 2
 			v2 := code[byte(pc1)]
@@ -2159,7 +2159,7 @@ dash:
 			v4 := code[byte(pc1+1)]
 			cycle++
 			a5 := word(lo3, v4)
-			page6 := c.ReadPages[a5>>8]
+			page6 := c.ReadPages[uint(a5)>>8]
 			if page6 == nil {
 				break dash
 			}
@@ -2168,13 +2168,13 @@ dash:
 			cycle++
 			v7, carry = v7>>1|carry<<7, v7&1
 			nz = uint16(v7)
-			page8 := c.WritePages[a5>>8]
+			page8 := c.WritePages[uint(a5)>>8]
 			if page8 == nil || a5 <= 1 {
 				break dash
 			}
 			cycle++
 			page8[byte(a5)] = v7
-			PC, CYCLE, NZ, CARRY = pc, cycle, nz, carry
+			PC, CYCLE, NZ, c.carry = pc, cycle, nz, carry
 		case 0x70:
 			pc, cycle, overflow := PC+1, CYCLE+1, c.overflow
 			taken1 := overflow != 0
@@ -2190,7 +2190,7 @@ dash:
 				pc = pc2 + uint16(int8(offset4))
 				switch {
 				case pc^pc2 > 0xFF:
-					if c.ReadPages[(pc2&0xFF00|pc&0xFF)>>8] == nil {
+					if c.ReadPages[uint(pc2&0xFF00|pc&0xFF)>>8] == nil {
 						break dash
 					}
 					cycle++
@@ -2203,13 +2203,13 @@ dash:
 			PC, CYCLE = pc, cycle
 		case 0x71:
 			if c.cmos {
-				pc, cycle, a, y, nz, carry, overflow, decimal := PC+1, CYCLE+1, A, Y, NZ, CARRY, c.overflow, c.decimal
+				pc, cycle, a, nz, y, carry, overflow, decimal := PC+1, CYCLE+1, A, NZ, c.Y, c.carry, c.overflow, c.decimal
 				v1 := code[byte(pc)]
 				cycle++
 				p2 := v1
 				pc++
 				at3 := uint16(p2)
-				page4 := c.ReadPages[at3>>8]
+				page4 := c.ReadPages[uint(at3)>>8]
 				if page4 == nil {
 					break dash
 				}
@@ -2217,7 +2217,7 @@ dash:
 				v5 := page4[byte(at3)]
 				lo6 := v5
 				at7 := uint16(p2 + 1)
-				page8 := c.ReadPages[at7>>8]
+				page8 := c.ReadPages[uint(at7)>>8]
 				if page8 == nil {
 					break dash
 				}
@@ -2232,12 +2232,12 @@ dash:
 					} else {
 						uncarried12 = base10&0xFF00 | a11&0xFF
 					}
-					if c.ReadPages[(uncarried12)>>8] == nil {
+					if c.ReadPages[uint(uncarried12)>>8] == nil {
 						break dash
 					}
 					cycle++
 				}
-				page13 := c.ReadPages[a11>>8]
+				page13 := c.ReadPages[uint(a11)>>8]
 				if page13 == nil {
 					break dash
 				}
@@ -2258,7 +2258,7 @@ dash:
 				case c.c12:
 					cycle++
 				default:
-					page17 := c.ReadPages[a11>>8]
+					page17 := c.ReadPages[uint(a11)>>8]
 					if page17 == nil {
 						break dash
 					}
@@ -2266,15 +2266,15 @@ dash:
 					v18 := page17[byte(a11)]
 					_ = v18
 				}
-				PC, CYCLE, A, NZ, CARRY, c.overflow = pc, cycle, a, nz, carry, overflow
+				PC, CYCLE, A, NZ, c.carry, c.overflow = pc, cycle, a, nz, carry, overflow
 			} else {
-				pc, cycle, a, y, nz, carry, overflow, decimal := PC+1, CYCLE+1, A, Y, NZ, CARRY, c.overflow, c.decimal
+				pc, cycle, a, nz, y, carry, overflow, decimal := PC+1, CYCLE+1, A, NZ, c.Y, c.carry, c.overflow, c.decimal
 				v1 := code[byte(pc)]
 				cycle++
 				p2 := v1
 				pc++
 				at3 := uint16(p2)
-				page4 := c.ReadPages[at3>>8]
+				page4 := c.ReadPages[uint(at3)>>8]
 				if page4 == nil {
 					break dash
 				}
@@ -2282,7 +2282,7 @@ dash:
 				v5 := page4[byte(at3)]
 				lo6 := v5
 				at7 := uint16(p2 + 1)
-				page8 := c.ReadPages[at7>>8]
+				page8 := c.ReadPages[uint(at7)>>8]
 				if page8 == nil {
 					break dash
 				}
@@ -2297,12 +2297,12 @@ dash:
 					} else {
 						uncarried12 = base10&0xFF00 | a11&0xFF
 					}
-					if c.ReadPages[(uncarried12)>>8] == nil {
+					if c.ReadPages[uint(uncarried12)>>8] == nil {
 						break dash
 					}
 					cycle++
 				}
-				page13 := c.ReadPages[a11>>8]
+				page13 := c.ReadPages[uint(a11)>>8]
 				if page13 == nil {
 					break dash
 				}
@@ -2318,17 +2318,17 @@ dash:
 					nz = uint16(v16)
 					a = v16
 				}
-				PC, CYCLE, A, NZ, CARRY, c.overflow = pc, cycle, a, nz, carry, overflow
+				PC, CYCLE, A, NZ, c.carry, c.overflow = pc, cycle, a, nz, carry, overflow
 			}
 		case 0x72:
 			if c.cmos {
-				pc, cycle, a, nz, carry, overflow, decimal := PC+1, CYCLE+1, A, NZ, CARRY, c.overflow, c.decimal
+				pc, cycle, a, nz, carry, overflow, decimal := PC+1, CYCLE+1, A, NZ, c.carry, c.overflow, c.decimal
 				v1 := code[byte(pc)]
 				cycle++
 				p2 := v1
 				pc++
 				at3 := uint16(p2)
-				page4 := c.ReadPages[at3>>8]
+				page4 := c.ReadPages[uint(at3)>>8]
 				if page4 == nil {
 					break dash
 				}
@@ -2336,14 +2336,14 @@ dash:
 				v5 := page4[byte(at3)]
 				lo6 := v5
 				at7 := uint16(p2 + 1)
-				page8 := c.ReadPages[at7>>8]
+				page8 := c.ReadPages[uint(at7)>>8]
 				if page8 == nil {
 					break dash
 				}
 				cycle++
 				v9 := page8[byte(at7)]
 				a10 := word(lo6, v9)
-				page11 := c.ReadPages[a10>>8]
+				page11 := c.ReadPages[uint(a10)>>8]
 				if page11 == nil {
 					break dash
 				}
@@ -2364,7 +2364,7 @@ dash:
 				case c.c12:
 					cycle++
 				default:
-					page15 := c.ReadPages[a10>>8]
+					page15 := c.ReadPages[uint(a10)>>8]
 					if page15 == nil {
 						break dash
 					}
@@ -2372,24 +2372,24 @@ dash:
 					v16 := page15[byte(a10)]
 					_ = v16
 				}
-				PC, CYCLE, A, NZ, CARRY, c.overflow = pc, cycle, a, nz, carry, overflow
+				PC, CYCLE, A, NZ, c.carry, c.overflow = pc, cycle, a, nz, carry, overflow
 			} else {
 				break dash
 			}
 		case 0x74:
 			if c.cmos {
-				pc, cycle, x := PC+1, CYCLE+1, X
+				pc, cycle, x := PC+1, CYCLE+1, c.X
 				i1 := x
 				v2 := code[byte(pc)]
 				cycle++
 				base3 := v2
 				pc++
-				if c.ReadPages[(uint16(base3))>>8] == nil {
+				if c.ReadPages[uint(uint16(base3))>>8] == nil {
 					break dash
 				}
 				cycle++
 				at4 := uint16(base3 + i1)
-				page5 := c.WritePages[at4>>8]
+				page5 := c.WritePages[uint(at4)>>8]
 				if page5 == nil || at4 <= 1 {
 					break dash
 				}
@@ -2401,18 +2401,18 @@ dash:
 			}
 		case 0x75:
 			if c.cmos {
-				pc, cycle, a, x, nz, carry, overflow, decimal := PC+1, CYCLE+1, A, X, NZ, CARRY, c.overflow, c.decimal
+				pc, cycle, a, nz, x, carry, overflow, decimal := PC+1, CYCLE+1, A, NZ, c.X, c.carry, c.overflow, c.decimal
 				i1 := x
 				v2 := code[byte(pc)]
 				cycle++
 				base3 := v2
 				pc++
-				if c.ReadPages[(uint16(base3))>>8] == nil {
+				if c.ReadPages[uint(uint16(base3))>>8] == nil {
 					break dash
 				}
 				cycle++
 				a4 := uint16(base3 + i1)
-				page5 := c.ReadPages[a4>>8]
+				page5 := c.ReadPages[uint(a4)>>8]
 				if page5 == nil {
 					break dash
 				}
@@ -2433,7 +2433,7 @@ dash:
 				case c.c12:
 					cycle++
 				default:
-					page9 := c.ReadPages[a4>>8]
+					page9 := c.ReadPages[uint(a4)>>8]
 					if page9 == nil {
 						break dash
 					}
@@ -2441,20 +2441,20 @@ dash:
 					v10 := page9[byte(a4)]
 					_ = v10
 				}
-				PC, CYCLE, A, NZ, CARRY, c.overflow = pc, cycle, a, nz, carry, overflow
+				PC, CYCLE, A, NZ, c.carry, c.overflow = pc, cycle, a, nz, carry, overflow
 			} else {
-				pc, cycle, a, x, nz, carry, overflow, decimal := PC+1, CYCLE+1, A, X, NZ, CARRY, c.overflow, c.decimal
+				pc, cycle, a, nz, x, carry, overflow, decimal := PC+1, CYCLE+1, A, NZ, c.X, c.carry, c.overflow, c.decimal
 				i1 := x
 				v2 := code[byte(pc)]
 				cycle++
 				base3 := v2
 				pc++
-				if c.ReadPages[(uint16(base3))>>8] == nil {
+				if c.ReadPages[uint(uint16(base3))>>8] == nil {
 					break dash
 				}
 				cycle++
 				at4 := uint16(base3 + i1)
-				page5 := c.ReadPages[at4>>8]
+				page5 := c.ReadPages[uint(at4)>>8]
 				if page5 == nil {
 					break dash
 				}
@@ -2470,21 +2470,21 @@ dash:
 					nz = uint16(v8)
 					a = v8
 				}
-				PC, CYCLE, A, NZ, CARRY, c.overflow = pc, cycle, a, nz, carry, overflow
+				PC, CYCLE, A, NZ, c.carry, c.overflow = pc, cycle, a, nz, carry, overflow
 			}
 		case 0x76:
-			pc, cycle, x, nz, carry := PC+1, CYCLE+1, X, NZ, CARRY
+			pc, cycle, nz, x, carry := PC+1, CYCLE+1, NZ, c.X, c.carry
 			i1 := x
 			v2 := code[byte(pc)]
 			cycle++
 			base3 := v2
 			pc++
-			if c.ReadPages[(uint16(base3))>>8] == nil {
+			if c.ReadPages[uint(uint16(base3))>>8] == nil {
 				break dash
 			}
 			cycle++
 			a4 := uint16(base3 + i1)
-			page5 := c.ReadPages[a4>>8]
+			page5 := c.ReadPages[uint(a4)>>8]
 			if page5 == nil {
 				break dash
 			}
@@ -2493,13 +2493,13 @@ dash:
 			cycle++
 			v6, carry = v6>>1|carry<<7, v6&1
 			nz = uint16(v6)
-			page7 := c.WritePages[a4>>8]
+			page7 := c.WritePages[uint(a4)>>8]
 			if page7 == nil || a4 <= 1 {
 				break dash
 			}
 			cycle++
 			page7[byte(a4)] = v6
-			PC, CYCLE, NZ, CARRY = pc, cycle, nz, carry
+			PC, CYCLE, NZ, c.carry = pc, cycle, nz, carry
 		case 0x78:
 			pc, cycle, masked := PC+1, CYCLE+1, c.masked
 			second1 := cycle
@@ -2512,7 +2512,7 @@ dash:
 			PC, CYCLE, c.masked = pc, cycle, masked
 		case 0x79:
 			if c.cmos {
-				pc, cycle, a, y, nz, carry, overflow, decimal := PC+1, CYCLE+1, A, Y, NZ, CARRY, c.overflow, c.decimal
+				pc, cycle, a, nz, y, carry, overflow, decimal := PC+1, CYCLE+1, A, NZ, c.Y, c.carry, c.overflow, c.decimal
 				i1 := y
 				pc2 := pc
 				pc = pc2 + 2
@@ -2530,12 +2530,12 @@ dash:
 					} else {
 						uncarried8 = base6&0xFF00 | a7&0xFF
 					}
-					if c.ReadPages[(uncarried8)>>8] == nil {
+					if c.ReadPages[uint(uncarried8)>>8] == nil {
 						break dash
 					}
 					cycle++
 				}
-				page9 := c.ReadPages[a7>>8]
+				page9 := c.ReadPages[uint(a7)>>8]
 				if page9 == nil {
 					break dash
 				}
@@ -2556,7 +2556,7 @@ dash:
 				case c.c12:
 					cycle++
 				default:
-					page13 := c.ReadPages[a7>>8]
+					page13 := c.ReadPages[uint(a7)>>8]
 					if page13 == nil {
 						break dash
 					}
@@ -2564,9 +2564,9 @@ dash:
 					v14 := page13[byte(a7)]
 					_ = v14
 				}
-				PC, CYCLE, A, NZ, CARRY, c.overflow = pc, cycle, a, nz, carry, overflow
+				PC, CYCLE, A, NZ, c.carry, c.overflow = pc, cycle, a, nz, carry, overflow
 			} else {
-				pc, cycle, a, y, nz, carry, overflow, decimal := PC+1, CYCLE+1, A, Y, NZ, CARRY, c.overflow, c.decimal
+				pc, cycle, a, nz, y, carry, overflow, decimal := PC+1, CYCLE+1, A, NZ, c.Y, c.carry, c.overflow, c.decimal
 				i1 := y
 				pc2 := pc
 				pc = pc2 + 2
@@ -2584,12 +2584,12 @@ dash:
 					} else {
 						uncarried8 = base6&0xFF00 | a7&0xFF
 					}
-					if c.ReadPages[(uncarried8)>>8] == nil {
+					if c.ReadPages[uint(uncarried8)>>8] == nil {
 						break dash
 					}
 					cycle++
 				}
-				page9 := c.ReadPages[a7>>8]
+				page9 := c.ReadPages[uint(a7)>>8]
 				if page9 == nil {
 					break dash
 				}
@@ -2605,19 +2605,19 @@ dash:
 					nz = uint16(v12)
 					a = v12
 				}
-				PC, CYCLE, A, NZ, CARRY, c.overflow = pc, cycle, a, nz, carry, overflow
+				PC, CYCLE, A, NZ, c.carry, c.overflow = pc, cycle, a, nz, carry, overflow
 			}
 		case 0x7A:
 			if c.cmos {
-				pc, cycle, y, nz, s := PC+1, CYCLE+1, Y, NZ, c.S
+				pc, cycle, nz, y, s := PC+1, CYCLE+1, NZ, c.Y, c.S
 				cycle++
-				if c.ReadPages[(0x100|uint16(s))>>8] == nil {
+				if c.ReadPages[uint(0x100|uint16(s))>>8] == nil {
 					break dash
 				}
 				cycle++
 				s++
 				at1 := 0x100 | uint16(s)
-				page2 := c.ReadPages[at1>>8]
+				page2 := c.ReadPages[uint(at1)>>8]
 				if page2 == nil {
 					break dash
 				}
@@ -2625,13 +2625,13 @@ dash:
 				v3 := page2[byte(at1)]
 				nz = uint16(v3)
 				y = v3
-				PC, CYCLE, Y, NZ, c.S = pc, cycle, y, nz, s
+				PC, CYCLE, NZ, c.Y, c.S = pc, cycle, nz, y, s
 			} else {
 				break dash
 			}
 		case 0x7C:
 			if c.cmos {
-				pc, cycle, x := PC+1, CYCLE+1, X
+				pc, cycle, x := PC+1, CYCLE+1, c.X
 				pc1 := pc
 				pc = pc1 + 2
 				v2 := code[byte(pc1)]
@@ -2640,11 +2640,11 @@ dash:
 				v4 := code[byte(pc1+1)]
 				cycle++
 				p5 := (word(lo3, v4)) + uint16(x)
-				if c.ReadPages[(pc-2)>>8] == nil {
+				if c.ReadPages[uint(pc-2)>>8] == nil {
 					break dash
 				}
 				cycle++
-				page6 := c.ReadPages[p5>>8]
+				page6 := c.ReadPages[uint(p5)>>8]
 				if page6 == nil {
 					break dash
 				}
@@ -2652,7 +2652,7 @@ dash:
 				v7 := page6[byte(p5)]
 				lo8 := v7
 				at9 := p5 + 1
-				page10 := c.ReadPages[at9>>8]
+				page10 := c.ReadPages[uint(at9)>>8]
 				if page10 == nil {
 					break dash
 				}
@@ -2665,7 +2665,7 @@ dash:
 			}
 		case 0x7D:
 			if c.cmos {
-				pc, cycle, a, x, nz, carry, overflow, decimal := PC+1, CYCLE+1, A, X, NZ, CARRY, c.overflow, c.decimal
+				pc, cycle, a, nz, x, carry, overflow, decimal := PC+1, CYCLE+1, A, NZ, c.X, c.carry, c.overflow, c.decimal
 				i1 := x
 				pc2 := pc
 				pc = pc2 + 2
@@ -2683,12 +2683,12 @@ dash:
 					} else {
 						uncarried8 = base6&0xFF00 | a7&0xFF
 					}
-					if c.ReadPages[(uncarried8)>>8] == nil {
+					if c.ReadPages[uint(uncarried8)>>8] == nil {
 						break dash
 					}
 					cycle++
 				}
-				page9 := c.ReadPages[a7>>8]
+				page9 := c.ReadPages[uint(a7)>>8]
 				if page9 == nil {
 					break dash
 				}
@@ -2709,7 +2709,7 @@ dash:
 				case c.c12:
 					cycle++
 				default:
-					page13 := c.ReadPages[a7>>8]
+					page13 := c.ReadPages[uint(a7)>>8]
 					if page13 == nil {
 						break dash
 					}
@@ -2717,9 +2717,9 @@ dash:
 					v14 := page13[byte(a7)]
 					_ = v14
 				}
-				PC, CYCLE, A, NZ, CARRY, c.overflow = pc, cycle, a, nz, carry, overflow
+				PC, CYCLE, A, NZ, c.carry, c.overflow = pc, cycle, a, nz, carry, overflow
 			} else {
-				pc, cycle, a, x, nz, carry, overflow, decimal := PC+1, CYCLE+1, A, X, NZ, CARRY, c.overflow, c.decimal
+				pc, cycle, a, nz, x, carry, overflow, decimal := PC+1, CYCLE+1, A, NZ, c.X, c.carry, c.overflow, c.decimal
 				i1 := x
 				pc2 := pc
 				pc = pc2 + 2
@@ -2737,12 +2737,12 @@ dash:
 					} else {
 						uncarried8 = base6&0xFF00 | a7&0xFF
 					}
-					if c.ReadPages[(uncarried8)>>8] == nil {
+					if c.ReadPages[uint(uncarried8)>>8] == nil {
 						break dash
 					}
 					cycle++
 				}
-				page9 := c.ReadPages[a7>>8]
+				page9 := c.ReadPages[uint(a7)>>8]
 				if page9 == nil {
 					break dash
 				}
@@ -2758,11 +2758,11 @@ dash:
 					nz = uint16(v12)
 					a = v12
 				}
-				PC, CYCLE, A, NZ, CARRY, c.overflow = pc, cycle, a, nz, carry, overflow
+				PC, CYCLE, A, NZ, c.carry, c.overflow = pc, cycle, a, nz, carry, overflow
 			}
 		case 0x7E:
 			if c.cmos {
-				pc, cycle, x, nz, carry := PC+1, CYCLE+1, X, NZ, CARRY
+				pc, cycle, nz, x, carry := PC+1, CYCLE+1, NZ, c.X, c.carry
 				i1 := x
 				pc2 := pc
 				pc = pc2 + 2
@@ -2780,12 +2780,12 @@ dash:
 					} else {
 						uncarried8 = base6&0xFF00 | a7&0xFF
 					}
-					if c.ReadPages[(uncarried8)>>8] == nil {
+					if c.ReadPages[uint(uncarried8)>>8] == nil {
 						break dash
 					}
 					cycle++
 				}
-				page9 := c.ReadPages[a7>>8]
+				page9 := c.ReadPages[uint(a7)>>8]
 				if page9 == nil {
 					break dash
 				}
@@ -2794,15 +2794,15 @@ dash:
 				cycle++
 				v10, carry = v10>>1|carry<<7, v10&1
 				nz = uint16(v10)
-				page11 := c.WritePages[a7>>8]
+				page11 := c.WritePages[uint(a7)>>8]
 				if page11 == nil || a7 <= 1 {
 					break dash
 				}
 				cycle++
 				page11[byte(a7)] = v10
-				PC, CYCLE, NZ, CARRY = pc, cycle, nz, carry
+				PC, CYCLE, NZ, c.carry = pc, cycle, nz, carry
 			} else {
-				pc, cycle, x, nz, carry := PC+1, CYCLE+1, X, NZ, CARRY
+				pc, cycle, nz, x, carry := PC+1, CYCLE+1, NZ, c.X, c.carry
 				i1 := x
 				pc2 := pc
 				pc = pc2 + 2
@@ -2814,7 +2814,7 @@ dash:
 				base6 := word(lo4, v5)
 				a7 := base6 + uint16(i1)
 				if c.c12 && a7^base6 <= 0xFF {
-					if c.ReadPages[(a7)>>8] == nil {
+					if c.ReadPages[uint(a7)>>8] == nil {
 						break dash
 					}
 					cycle++
@@ -2825,12 +2825,12 @@ dash:
 					} else {
 						uncarried8 = base6&0xFF00 | a7&0xFF
 					}
-					if c.ReadPages[(uncarried8)>>8] == nil {
+					if c.ReadPages[uint(uncarried8)>>8] == nil {
 						break dash
 					}
 					cycle++
 				}
-				page9 := c.ReadPages[a7>>8]
+				page9 := c.ReadPages[uint(a7)>>8]
 				if page9 == nil {
 					break dash
 				}
@@ -2839,13 +2839,13 @@ dash:
 				cycle++
 				v10, carry = v10>>1|carry<<7, v10&1
 				nz = uint16(v10)
-				page11 := c.WritePages[a7>>8]
+				page11 := c.WritePages[uint(a7)>>8]
 				if page11 == nil || a7 <= 1 {
 					break dash
 				}
 				cycle++
 				page11[byte(a7)] = v10
-				PC, CYCLE, NZ, CARRY = pc, cycle, nz, carry
+				PC, CYCLE, NZ, c.carry = pc, cycle, nz, carry
 			}
 		case 0x80:
 			if c.cmos {
@@ -2863,7 +2863,7 @@ dash:
 					pc = pc2 + uint16(int8(offset4))
 					switch {
 					case pc^pc2 > 0xFF:
-						if c.ReadPages[(pc2&0xFF00|pc&0xFF)>>8] == nil {
+						if c.ReadPages[uint(pc2&0xFF00|pc&0xFF)>>8] == nil {
 							break dash
 						}
 						cycle++
@@ -2878,18 +2878,18 @@ dash:
 				break dash
 			}
 		case 0x81:
-			pc, cycle, a, x := PC+1, CYCLE+1, A, X
+			pc, cycle, a, x := PC+1, CYCLE+1, A, c.X
 			i1 := x
 			v2 := code[byte(pc)]
 			cycle++
 			base3 := v2
 			pc++
-			if c.ReadPages[(uint16(base3))>>8] == nil {
+			if c.ReadPages[uint(uint16(base3))>>8] == nil {
 				break dash
 			}
 			cycle++
 			p4 := uint16(base3 + i1)
-			page5 := c.ReadPages[p4>>8]
+			page5 := c.ReadPages[uint(p4)>>8]
 			if page5 == nil {
 				break dash
 			}
@@ -2897,14 +2897,14 @@ dash:
 			v6 := page5[byte(p4)]
 			lo7 := v6
 			at8 := (p4 + 1) & 0xFF
-			page9 := c.ReadPages[at8>>8]
+			page9 := c.ReadPages[uint(at8)>>8]
 			if page9 == nil {
 				break dash
 			}
 			cycle++
 			v10 := page9[byte(at8)]
 			at11 := word(lo7, v10)
-			page12 := c.WritePages[at11>>8]
+			page12 := c.WritePages[uint(at11)>>8]
 			if page12 == nil || at11 <= 1 {
 				break dash
 			}
@@ -2912,12 +2912,12 @@ dash:
 			page12[byte(at11)] = a
 			PC, CYCLE = pc, cycle
 		case 0x84:
-			pc, cycle, y := PC+1, CYCLE+1, Y
+			pc, cycle, y := PC+1, CYCLE+1, c.Y
 			pc++
 			v1 := code[byte(pc-1)]
 			cycle++
 			at2 := uint16(v1)
-			page3 := c.WritePages[at2>>8]
+			page3 := c.WritePages[uint(at2)>>8]
 			if page3 == nil || at2 <= 1 {
 				break dash
 			}
@@ -2930,7 +2930,7 @@ dash:
 			v1 := code[byte(pc-1)]
 			cycle++
 			at2 := uint16(v1)
-			page3 := c.WritePages[at2>>8]
+			page3 := c.WritePages[uint(at2)>>8]
 			if page3 == nil || at2 <= 1 {
 				break dash
 			}
@@ -2938,12 +2938,12 @@ dash:
 			page3[byte(at2)] = a
 			PC, CYCLE = pc, cycle
 		case 0x86:
-			pc, cycle, x := PC+1, CYCLE+1, X
+			pc, cycle, x := PC+1, CYCLE+1, c.X
 			pc++
 			v1 := code[byte(pc-1)]
 			cycle++
 			at2 := uint16(v1)
-			page3 := c.WritePages[at2>>8]
+			page3 := c.WritePages[uint(at2)>>8]
 			if page3 == nil || at2 <= 1 {
 				break dash
 			}
@@ -2951,12 +2951,12 @@ dash:
 			page3[byte(at2)] = x
 			PC, CYCLE = pc, cycle
 		case 0x88:
-			pc, cycle, y, nz := PC+1, CYCLE+1, Y, NZ
+			pc, cycle, nz, y := PC+1, CYCLE+1, NZ, c.Y
 			cycle++
 			v1 := y - 1
 			nz = uint16(v1)
 			y = v1
-			PC, CYCLE, Y, NZ = pc, cycle, y, nz
+			PC, CYCLE, NZ, c.Y = pc, cycle, nz, y
 		case 0x89:
 			if c.cmos {
 				pc, cycle, a, nz := PC+1, CYCLE+1, A, NZ
@@ -2969,14 +2969,14 @@ dash:
 				break dash
 			}
 		case 0x8A:
-			pc, cycle, a, x, nz := PC+1, CYCLE+1, A, X, NZ
+			pc, cycle, a, nz, x := PC+1, CYCLE+1, A, NZ, c.X
 			cycle++
 			v1 := x
 			nz = uint16(v1)
 			a = v1
 			PC, CYCLE, A, NZ = pc, cycle, a, nz
 		case 0x8C:
-			pc, cycle, y := PC+1, CYCLE+1, Y
+			pc, cycle, y := PC+1, CYCLE+1, c.Y
 			pc1 := pc
 			pc = pc1 + 2
 			v2 := code[byte(pc1)]
@@ -2985,7 +2985,7 @@ dash:
 			v4 := code[byte(pc1+1)]
 			cycle++
 			at5 := word(lo3, v4)
-			page6 := c.WritePages[at5>>8]
+			page6 := c.WritePages[uint(at5)>>8]
 			if page6 == nil || at5 <= 1 {
 				break dash
 			}
@@ -3002,7 +3002,7 @@ dash:
 			v4 := code[byte(pc1+1)]
 			cycle++
 			at5 := word(lo3, v4)
-			page6 := c.WritePages[at5>>8]
+			page6 := c.WritePages[uint(at5)>>8]
 			if page6 == nil || at5 <= 1 {
 				break dash
 			}
@@ -3010,7 +3010,7 @@ dash:
 			page6[byte(at5)] = a
 			PC, CYCLE = pc, cycle
 		case 0x8E:
-			pc, cycle, x := PC+1, CYCLE+1, X
+			pc, cycle, x := PC+1, CYCLE+1, c.X
 			pc1 := pc
 			pc = pc1 + 2
 			v2 := code[byte(pc1)]
@@ -3019,7 +3019,7 @@ dash:
 			v4 := code[byte(pc1+1)]
 			cycle++
 			at5 := word(lo3, v4)
-			page6 := c.WritePages[at5>>8]
+			page6 := c.WritePages[uint(at5)>>8]
 			if page6 == nil || at5 <= 1 {
 				break dash
 			}
@@ -3027,7 +3027,7 @@ dash:
 			page6[byte(at5)] = x
 			PC, CYCLE = pc, cycle
 		case 0x90:
-			pc, cycle, carry := PC+1, CYCLE+1, CARRY
+			pc, cycle, carry := PC+1, CYCLE+1, c.carry
 			taken1 := carry == 0
 			pc2 := pc + 1
 			v3 := code[byte(pc2-1)]
@@ -3041,7 +3041,7 @@ dash:
 				pc = pc2 + uint16(int8(offset4))
 				switch {
 				case pc^pc2 > 0xFF:
-					if c.ReadPages[(pc2&0xFF00|pc&0xFF)>>8] == nil {
+					if c.ReadPages[uint(pc2&0xFF00|pc&0xFF)>>8] == nil {
 						break dash
 					}
 					cycle++
@@ -3053,13 +3053,13 @@ dash:
 			}
 			PC, CYCLE = pc, cycle
 		case 0x91:
-			pc, cycle, a, y := PC+1, CYCLE+1, A, Y
+			pc, cycle, a, y := PC+1, CYCLE+1, A, c.Y
 			v1 := code[byte(pc)]
 			cycle++
 			p2 := v1
 			pc++
 			at3 := uint16(p2)
-			page4 := c.ReadPages[at3>>8]
+			page4 := c.ReadPages[uint(at3)>>8]
 			if page4 == nil {
 				break dash
 			}
@@ -3067,7 +3067,7 @@ dash:
 			v5 := page4[byte(at3)]
 			lo6 := v5
 			at7 := uint16(p2 + 1)
-			page8 := c.ReadPages[at7>>8]
+			page8 := c.ReadPages[uint(at7)>>8]
 			if page8 == nil {
 				break dash
 			}
@@ -3081,11 +3081,11 @@ dash:
 			} else {
 				uncarried12 = base10&0xFF00 | a11&0xFF
 			}
-			if c.ReadPages[(uncarried12)>>8] == nil {
+			if c.ReadPages[uint(uncarried12)>>8] == nil {
 				break dash
 			}
 			cycle++
-			page13 := c.WritePages[a11>>8]
+			page13 := c.WritePages[uint(a11)>>8]
 			if page13 == nil || a11 <= 1 {
 				break dash
 			}
@@ -3100,7 +3100,7 @@ dash:
 				p2 := v1
 				pc++
 				at3 := uint16(p2)
-				page4 := c.ReadPages[at3>>8]
+				page4 := c.ReadPages[uint(at3)>>8]
 				if page4 == nil {
 					break dash
 				}
@@ -3108,14 +3108,14 @@ dash:
 				v5 := page4[byte(at3)]
 				lo6 := v5
 				at7 := uint16(p2 + 1)
-				page8 := c.ReadPages[at7>>8]
+				page8 := c.ReadPages[uint(at7)>>8]
 				if page8 == nil {
 					break dash
 				}
 				cycle++
 				v9 := page8[byte(at7)]
 				at10 := word(lo6, v9)
-				page11 := c.WritePages[at10>>8]
+				page11 := c.WritePages[uint(at10)>>8]
 				if page11 == nil || at10 <= 1 {
 					break dash
 				}
@@ -3126,18 +3126,18 @@ dash:
 				break dash
 			}
 		case 0x94:
-			pc, cycle, x, y := PC+1, CYCLE+1, X, Y
+			pc, cycle, x, y := PC+1, CYCLE+1, c.X, c.Y
 			i1 := x
 			v2 := code[byte(pc)]
 			cycle++
 			base3 := v2
 			pc++
-			if c.ReadPages[(uint16(base3))>>8] == nil {
+			if c.ReadPages[uint(uint16(base3))>>8] == nil {
 				break dash
 			}
 			cycle++
 			at4 := uint16(base3 + i1)
-			page5 := c.WritePages[at4>>8]
+			page5 := c.WritePages[uint(at4)>>8]
 			if page5 == nil || at4 <= 1 {
 				break dash
 			}
@@ -3145,18 +3145,18 @@ dash:
 			page5[byte(at4)] = y
 			PC, CYCLE = pc, cycle
 		case 0x95:
-			pc, cycle, a, x := PC+1, CYCLE+1, A, X
+			pc, cycle, a, x := PC+1, CYCLE+1, A, c.X
 			i1 := x
 			v2 := code[byte(pc)]
 			cycle++
 			base3 := v2
 			pc++
-			if c.ReadPages[(uint16(base3))>>8] == nil {
+			if c.ReadPages[uint(uint16(base3))>>8] == nil {
 				break dash
 			}
 			cycle++
 			at4 := uint16(base3 + i1)
-			page5 := c.WritePages[at4>>8]
+			page5 := c.WritePages[uint(at4)>>8]
 			if page5 == nil || at4 <= 1 {
 				break dash
 			}
@@ -3164,18 +3164,18 @@ dash:
 			page5[byte(at4)] = a
 			PC, CYCLE = pc, cycle
 		case 0x96:
-			pc, cycle, x, y := PC+1, CYCLE+1, X, Y
+			pc, cycle, x, y := PC+1, CYCLE+1, c.X, c.Y
 			i1 := y
 			v2 := code[byte(pc)]
 			cycle++
 			base3 := v2
 			pc++
-			if c.ReadPages[(uint16(base3))>>8] == nil {
+			if c.ReadPages[uint(uint16(base3))>>8] == nil {
 				break dash
 			}
 			cycle++
 			at4 := uint16(base3 + i1)
-			page5 := c.WritePages[at4>>8]
+			page5 := c.WritePages[uint(at4)>>8]
 			if page5 == nil || at4 <= 1 {
 				break dash
 			}
@@ -3183,14 +3183,14 @@ dash:
 			page5[byte(at4)] = x
 			PC, CYCLE = pc, cycle
 		case 0x98:
-			pc, cycle, a, y, nz := PC+1, CYCLE+1, A, Y, NZ
+			pc, cycle, a, nz, y := PC+1, CYCLE+1, A, NZ, c.Y
 			cycle++
 			v1 := y
 			nz = uint16(v1)
 			a = v1
 			PC, CYCLE, A, NZ = pc, cycle, a, nz
 		case 0x99:
-			pc, cycle, a, y := PC+1, CYCLE+1, A, Y
+			pc, cycle, a, y := PC+1, CYCLE+1, A, c.Y
 			i1 := y
 			pc2 := pc
 			pc = pc2 + 2
@@ -3202,7 +3202,7 @@ dash:
 			base6 := word(lo4, v5)
 			a7 := base6 + uint16(i1)
 			if c.c12 && a7^base6 <= 0xFF {
-				if c.ReadPages[(a7)>>8] == nil {
+				if c.ReadPages[uint(a7)>>8] == nil {
 					break dash
 				}
 				cycle++
@@ -3213,12 +3213,12 @@ dash:
 				} else {
 					uncarried8 = base6&0xFF00 | a7&0xFF
 				}
-				if c.ReadPages[(uncarried8)>>8] == nil {
+				if c.ReadPages[uint(uncarried8)>>8] == nil {
 					break dash
 				}
 				cycle++
 			}
-			page9 := c.WritePages[a7>>8]
+			page9 := c.WritePages[uint(a7)>>8]
 			if page9 == nil || a7 <= 1 {
 				break dash
 			}
@@ -3226,7 +3226,7 @@ dash:
 			page9[byte(a7)] = a
 			PC, CYCLE = pc, cycle
 		case 0x9A:
-			pc, cycle, x, s := PC+1, CYCLE+1, X, c.S
+			pc, cycle, x, s := PC+1, CYCLE+1, c.X, c.S
 			cycle++
 			s = x
 			PC, CYCLE, c.S = pc, cycle, s
@@ -3241,7 +3241,7 @@ dash:
 				v4 := code[byte(pc1+1)]
 				cycle++
 				at5 := word(lo3, v4)
-				page6 := c.WritePages[at5>>8]
+				page6 := c.WritePages[uint(at5)>>8]
 				if page6 == nil || at5 <= 1 {
 					break dash
 				}
@@ -3252,7 +3252,7 @@ dash:
 				break dash
 			}
 		case 0x9D:
-			pc, cycle, a, x := PC+1, CYCLE+1, A, X
+			pc, cycle, a, x := PC+1, CYCLE+1, A, c.X
 			i1 := x
 			pc2 := pc
 			pc = pc2 + 2
@@ -3264,7 +3264,7 @@ dash:
 			base6 := word(lo4, v5)
 			a7 := base6 + uint16(i1)
 			if c.c12 && a7^base6 <= 0xFF {
-				if c.ReadPages[(a7)>>8] == nil {
+				if c.ReadPages[uint(a7)>>8] == nil {
 					break dash
 				}
 				cycle++
@@ -3275,12 +3275,12 @@ dash:
 				} else {
 					uncarried8 = base6&0xFF00 | a7&0xFF
 				}
-				if c.ReadPages[(uncarried8)>>8] == nil {
+				if c.ReadPages[uint(uncarried8)>>8] == nil {
 					break dash
 				}
 				cycle++
 			}
-			page9 := c.WritePages[a7>>8]
+			page9 := c.WritePages[uint(a7)>>8]
 			if page9 == nil || a7 <= 1 {
 				break dash
 			}
@@ -3289,7 +3289,7 @@ dash:
 			PC, CYCLE = pc, cycle
 		case 0x9E:
 			if c.cmos {
-				pc, cycle, x := PC+1, CYCLE+1, X
+				pc, cycle, x := PC+1, CYCLE+1, c.X
 				i1 := x
 				pc2 := pc
 				pc = pc2 + 2
@@ -3301,7 +3301,7 @@ dash:
 				base6 := word(lo4, v5)
 				a7 := base6 + uint16(i1)
 				if c.c12 && a7^base6 <= 0xFF {
-					if c.ReadPages[(a7)>>8] == nil {
+					if c.ReadPages[uint(a7)>>8] == nil {
 						break dash
 					}
 					cycle++
@@ -3312,12 +3312,12 @@ dash:
 					} else {
 						uncarried8 = base6&0xFF00 | a7&0xFF
 					}
-					if c.ReadPages[(uncarried8)>>8] == nil {
+					if c.ReadPages[uint(uncarried8)>>8] == nil {
 						break dash
 					}
 					cycle++
 				}
-				page9 := c.WritePages[a7>>8]
+				page9 := c.WritePages[uint(a7)>>8]
 				if page9 == nil || a7 <= 1 {
 					break dash
 				}
@@ -3328,26 +3328,26 @@ dash:
 				break dash
 			}
 		case 0xA0:
-			pc, cycle, y, nz := PC+1, CYCLE+1, Y, NZ
+			pc, cycle, nz, y := PC+1, CYCLE+1, NZ, c.Y
 			pc++
 			v1 := code[byte(pc-1)]
 			cycle++
 			nz = uint16(v1)
 			y = v1
-			PC, CYCLE, Y, NZ = pc, cycle, y, nz
+			PC, CYCLE, NZ, c.Y = pc, cycle, nz, y
 		case 0xA1:
-			pc, cycle, a, x, nz := PC+1, CYCLE+1, A, X, NZ
+			pc, cycle, a, nz, x := PC+1, CYCLE+1, A, NZ, c.X
 			i1 := x
 			v2 := code[byte(pc)]
 			cycle++
 			base3 := v2
 			pc++
-			if c.ReadPages[(uint16(base3))>>8] == nil {
+			if c.ReadPages[uint(uint16(base3))>>8] == nil {
 				break dash
 			}
 			cycle++
 			p4 := uint16(base3 + i1)
-			page5 := c.ReadPages[p4>>8]
+			page5 := c.ReadPages[uint(p4)>>8]
 			if page5 == nil {
 				break dash
 			}
@@ -3355,14 +3355,14 @@ dash:
 			v6 := page5[byte(p4)]
 			lo7 := v6
 			at8 := (p4 + 1) & 0xFF
-			page9 := c.ReadPages[at8>>8]
+			page9 := c.ReadPages[uint(at8)>>8]
 			if page9 == nil {
 				break dash
 			}
 			cycle++
 			v10 := page9[byte(at8)]
 			at11 := word(lo7, v10)
-			page12 := c.ReadPages[at11>>8]
+			page12 := c.ReadPages[uint(at11)>>8]
 			if page12 == nil {
 				break dash
 			}
@@ -3372,20 +3372,20 @@ dash:
 			a = v13
 			PC, CYCLE, A, NZ = pc, cycle, a, nz
 		case 0xA2:
-			pc, cycle, x, nz := PC+1, CYCLE+1, X, NZ
+			pc, cycle, nz, x := PC+1, CYCLE+1, NZ, c.X
 			pc++
 			v1 := code[byte(pc-1)]
 			cycle++
 			nz = uint16(v1)
 			x = v1
-			PC, CYCLE, X, NZ = pc, cycle, x, nz
+			PC, CYCLE, NZ, c.X = pc, cycle, nz, x
 		case 0xA4:
-			pc, cycle, y, nz := PC+1, CYCLE+1, Y, NZ
+			pc, cycle, nz, y := PC+1, CYCLE+1, NZ, c.Y
 			pc++
 			v1 := code[byte(pc-1)]
 			cycle++
 			at2 := uint16(v1)
-			page3 := c.ReadPages[at2>>8]
+			page3 := c.ReadPages[uint(at2)>>8]
 			if page3 == nil {
 				break dash
 			}
@@ -3393,14 +3393,14 @@ dash:
 			v4 := page3[byte(at2)]
 			nz = uint16(v4)
 			y = v4
-			PC, CYCLE, Y, NZ = pc, cycle, y, nz
+			PC, CYCLE, NZ, c.Y = pc, cycle, nz, y
 		case 0xA5:
 			pc, cycle, a, nz := PC+1, CYCLE+1, A, NZ
 			pc++
 			v1 := code[byte(pc-1)]
 			cycle++
 			at2 := uint16(v1)
-			page3 := c.ReadPages[at2>>8]
+			page3 := c.ReadPages[uint(at2)>>8]
 			if page3 == nil {
 				break dash
 			}
@@ -3410,12 +3410,12 @@ dash:
 			a = v4
 			PC, CYCLE, A, NZ = pc, cycle, a, nz
 		case 0xA6:
-			pc, cycle, x, nz := PC+1, CYCLE+1, X, NZ
+			pc, cycle, nz, x := PC+1, CYCLE+1, NZ, c.X
 			pc++
 			v1 := code[byte(pc-1)]
 			cycle++
 			at2 := uint16(v1)
-			page3 := c.ReadPages[at2>>8]
+			page3 := c.ReadPages[uint(at2)>>8]
 			if page3 == nil {
 				break dash
 			}
@@ -3423,14 +3423,14 @@ dash:
 			v4 := page3[byte(at2)]
 			nz = uint16(v4)
 			x = v4
-			PC, CYCLE, X, NZ = pc, cycle, x, nz
+			PC, CYCLE, NZ, c.X = pc, cycle, nz, x
 		case 0xA8:
-			pc, cycle, a, y, nz := PC+1, CYCLE+1, A, Y, NZ
+			pc, cycle, a, nz, y := PC+1, CYCLE+1, A, NZ, c.Y
 			cycle++
 			v1 := a
 			nz = uint16(v1)
 			y = v1
-			PC, CYCLE, Y, NZ = pc, cycle, y, nz
+			PC, CYCLE, NZ, c.Y = pc, cycle, nz, y
 		case 0xA9:
 			pc, cycle, a, nz := PC+1, CYCLE+1, A, NZ
 			pc++
@@ -3440,14 +3440,14 @@ dash:
 			a = v1
 			PC, CYCLE, A, NZ = pc, cycle, a, nz
 		case 0xAA:
-			pc, cycle, a, x, nz := PC+1, CYCLE+1, A, X, NZ
+			pc, cycle, a, nz, x := PC+1, CYCLE+1, A, NZ, c.X
 			cycle++
 			v1 := a
 			nz = uint16(v1)
 			x = v1
-			PC, CYCLE, X, NZ = pc, cycle, x, nz
+			PC, CYCLE, NZ, c.X = pc, cycle, nz, x
 		case 0xAC:
-			pc, cycle, y, nz := PC+1, CYCLE+1, Y, NZ
+			pc, cycle, nz, y := PC+1, CYCLE+1, NZ, c.Y
 			pc1 := pc
 			pc = pc1 + 2
 			v2 := code[byte(pc1)]
@@ -3456,7 +3456,7 @@ dash:
 			v4 := code[byte(pc1+1)]
 			cycle++
 			at5 := word(lo3, v4)
-			page6 := c.ReadPages[at5>>8]
+			page6 := c.ReadPages[uint(at5)>>8]
 			if page6 == nil {
 				break dash
 			}
@@ -3464,7 +3464,7 @@ dash:
 			v7 := page6[byte(at5)]
 			nz = uint16(v7)
 			y = v7
-			PC, CYCLE, Y, NZ = pc, cycle, y, nz
+			PC, CYCLE, NZ, c.Y = pc, cycle, nz, y
 		case 0xAD:
 			pc, cycle, a, nz := PC+1, CYCLE+1, A, NZ
 			pc1 := pc
@@ -3475,7 +3475,7 @@ dash:
 			v4 := code[byte(pc1+1)]
 			cycle++
 			at5 := word(lo3, v4)
-			page6 := c.ReadPages[at5>>8]
+			page6 := c.ReadPages[uint(at5)>>8]
 			if page6 == nil {
 				break dash
 			}
@@ -3485,7 +3485,7 @@ dash:
 			a = v7
 			PC, CYCLE, A, NZ = pc, cycle, a, nz
 		case 0xAE:
-			pc, cycle, x, nz := PC+1, CYCLE+1, X, NZ
+			pc, cycle, nz, x := PC+1, CYCLE+1, NZ, c.X
 			pc1 := pc
 			pc = pc1 + 2
 			v2 := code[byte(pc1)]
@@ -3494,7 +3494,7 @@ dash:
 			v4 := code[byte(pc1+1)]
 			cycle++
 			at5 := word(lo3, v4)
-			page6 := c.ReadPages[at5>>8]
+			page6 := c.ReadPages[uint(at5)>>8]
 			if page6 == nil {
 				break dash
 			}
@@ -3502,9 +3502,9 @@ dash:
 			v7 := page6[byte(at5)]
 			nz = uint16(v7)
 			x = v7
-			PC, CYCLE, X, NZ = pc, cycle, x, nz
+			PC, CYCLE, NZ, c.X = pc, cycle, nz, x
 		case 0xB0:
-			pc, cycle, carry := PC+1, CYCLE+1, CARRY
+			pc, cycle, carry := PC+1, CYCLE+1, c.carry
 			taken1 := carry != 0
 			pc2 := pc + 1
 			v3 := code[byte(pc2-1)]
@@ -3518,7 +3518,7 @@ dash:
 				pc = pc2 + uint16(int8(offset4))
 				switch {
 				case pc^pc2 > 0xFF:
-					if c.ReadPages[(pc2&0xFF00|pc&0xFF)>>8] == nil {
+					if c.ReadPages[uint(pc2&0xFF00|pc&0xFF)>>8] == nil {
 						break dash
 					}
 					cycle++
@@ -3530,13 +3530,13 @@ dash:
 			}
 			PC, CYCLE = pc, cycle
 		case 0xB1:
-			pc, cycle, a, y, nz := PC+1, CYCLE+1, A, Y, NZ
+			pc, cycle, a, nz, y := PC+1, CYCLE+1, A, NZ, c.Y
 			v1 := code[byte(pc)]
 			cycle++
 			p2 := v1
 			pc++
 			at3 := uint16(p2)
-			page4 := c.ReadPages[at3>>8]
+			page4 := c.ReadPages[uint(at3)>>8]
 			if page4 == nil {
 				break dash
 			}
@@ -3544,7 +3544,7 @@ dash:
 			v5 := page4[byte(at3)]
 			lo6 := v5
 			at7 := uint16(p2 + 1)
-			page8 := c.ReadPages[at7>>8]
+			page8 := c.ReadPages[uint(at7)>>8]
 			if page8 == nil {
 				break dash
 			}
@@ -3559,12 +3559,12 @@ dash:
 				} else {
 					uncarried12 = base10&0xFF00 | a11&0xFF
 				}
-				if c.ReadPages[(uncarried12)>>8] == nil {
+				if c.ReadPages[uint(uncarried12)>>8] == nil {
 					break dash
 				}
 				cycle++
 			}
-			page13 := c.ReadPages[a11>>8]
+			page13 := c.ReadPages[uint(a11)>>8]
 			if page13 == nil {
 				break dash
 			}
@@ -3581,7 +3581,7 @@ dash:
 				p2 := v1
 				pc++
 				at3 := uint16(p2)
-				page4 := c.ReadPages[at3>>8]
+				page4 := c.ReadPages[uint(at3)>>8]
 				if page4 == nil {
 					break dash
 				}
@@ -3589,14 +3589,14 @@ dash:
 				v5 := page4[byte(at3)]
 				lo6 := v5
 				at7 := uint16(p2 + 1)
-				page8 := c.ReadPages[at7>>8]
+				page8 := c.ReadPages[uint(at7)>>8]
 				if page8 == nil {
 					break dash
 				}
 				cycle++
 				v9 := page8[byte(at7)]
 				at10 := word(lo6, v9)
-				page11 := c.ReadPages[at10>>8]
+				page11 := c.ReadPages[uint(at10)>>8]
 				if page11 == nil {
 					break dash
 				}
@@ -3609,18 +3609,18 @@ dash:
 				break dash
 			}
 		case 0xB4:
-			pc, cycle, x, y, nz := PC+1, CYCLE+1, X, Y, NZ
+			pc, cycle, nz, x, y := PC+1, CYCLE+1, NZ, c.X, c.Y
 			i1 := x
 			v2 := code[byte(pc)]
 			cycle++
 			base3 := v2
 			pc++
-			if c.ReadPages[(uint16(base3))>>8] == nil {
+			if c.ReadPages[uint(uint16(base3))>>8] == nil {
 				break dash
 			}
 			cycle++
 			at4 := uint16(base3 + i1)
-			page5 := c.ReadPages[at4>>8]
+			page5 := c.ReadPages[uint(at4)>>8]
 			if page5 == nil {
 				break dash
 			}
@@ -3628,20 +3628,20 @@ dash:
 			v6 := page5[byte(at4)]
 			nz = uint16(v6)
 			y = v6
-			PC, CYCLE, Y, NZ = pc, cycle, y, nz
+			PC, CYCLE, NZ, c.Y = pc, cycle, nz, y
 		case 0xB5:
-			pc, cycle, a, x, nz := PC+1, CYCLE+1, A, X, NZ
+			pc, cycle, a, nz, x := PC+1, CYCLE+1, A, NZ, c.X
 			i1 := x
 			v2 := code[byte(pc)]
 			cycle++
 			base3 := v2
 			pc++
-			if c.ReadPages[(uint16(base3))>>8] == nil {
+			if c.ReadPages[uint(uint16(base3))>>8] == nil {
 				break dash
 			}
 			cycle++
 			at4 := uint16(base3 + i1)
-			page5 := c.ReadPages[at4>>8]
+			page5 := c.ReadPages[uint(at4)>>8]
 			if page5 == nil {
 				break dash
 			}
@@ -3651,18 +3651,18 @@ dash:
 			a = v6
 			PC, CYCLE, A, NZ = pc, cycle, a, nz
 		case 0xB6:
-			pc, cycle, x, y, nz := PC+1, CYCLE+1, X, Y, NZ
+			pc, cycle, nz, x, y := PC+1, CYCLE+1, NZ, c.X, c.Y
 			i1 := y
 			v2 := code[byte(pc)]
 			cycle++
 			base3 := v2
 			pc++
-			if c.ReadPages[(uint16(base3))>>8] == nil {
+			if c.ReadPages[uint(uint16(base3))>>8] == nil {
 				break dash
 			}
 			cycle++
 			at4 := uint16(base3 + i1)
-			page5 := c.ReadPages[at4>>8]
+			page5 := c.ReadPages[uint(at4)>>8]
 			if page5 == nil {
 				break dash
 			}
@@ -3670,14 +3670,14 @@ dash:
 			v6 := page5[byte(at4)]
 			nz = uint16(v6)
 			x = v6
-			PC, CYCLE, X, NZ = pc, cycle, x, nz
+			PC, CYCLE, NZ, c.X = pc, cycle, nz, x
 		case 0xB8:
 			pc, cycle, overflow := PC+1, CYCLE+1, c.overflow
 			cycle++
 			overflow = 0
 			PC, CYCLE, c.overflow = pc, cycle, overflow
 		case 0xB9:
-			pc, cycle, a, y, nz := PC+1, CYCLE+1, A, Y, NZ
+			pc, cycle, a, nz, y := PC+1, CYCLE+1, A, NZ, c.Y
 			i1 := y
 			pc2 := pc
 			pc = pc2 + 2
@@ -3695,12 +3695,12 @@ dash:
 				} else {
 					uncarried8 = base6&0xFF00 | a7&0xFF
 				}
-				if c.ReadPages[(uncarried8)>>8] == nil {
+				if c.ReadPages[uint(uncarried8)>>8] == nil {
 					break dash
 				}
 				cycle++
 			}
-			page9 := c.ReadPages[a7>>8]
+			page9 := c.ReadPages[uint(a7)>>8]
 			if page9 == nil {
 				break dash
 			}
@@ -3710,14 +3710,14 @@ dash:
 			a = v10
 			PC, CYCLE, A, NZ = pc, cycle, a, nz
 		case 0xBA:
-			pc, cycle, x, nz, s := PC+1, CYCLE+1, X, NZ, c.S
+			pc, cycle, nz, x, s := PC+1, CYCLE+1, NZ, c.X, c.S
 			cycle++
 			v1 := s
 			nz = uint16(v1)
 			x = v1
-			PC, CYCLE, X, NZ = pc, cycle, x, nz
+			PC, CYCLE, NZ, c.X = pc, cycle, nz, x
 		case 0xBC:
-			pc, cycle, x, y, nz := PC+1, CYCLE+1, X, Y, NZ
+			pc, cycle, nz, x, y := PC+1, CYCLE+1, NZ, c.X, c.Y
 			i1 := x
 			pc2 := pc
 			pc = pc2 + 2
@@ -3735,12 +3735,12 @@ dash:
 				} else {
 					uncarried8 = base6&0xFF00 | a7&0xFF
 				}
-				if c.ReadPages[(uncarried8)>>8] == nil {
+				if c.ReadPages[uint(uncarried8)>>8] == nil {
 					break dash
 				}
 				cycle++
 			}
-			page9 := c.ReadPages[a7>>8]
+			page9 := c.ReadPages[uint(a7)>>8]
 			if page9 == nil {
 				break dash
 			}
@@ -3748,9 +3748,9 @@ dash:
 			v10 := page9[byte(a7)]
 			nz = uint16(v10)
 			y = v10
-			PC, CYCLE, Y, NZ = pc, cycle, y, nz
+			PC, CYCLE, NZ, c.Y = pc, cycle, nz, y
 		case 0xBD:
-			pc, cycle, a, x, nz := PC+1, CYCLE+1, A, X, NZ
+			pc, cycle, a, nz, x := PC+1, CYCLE+1, A, NZ, c.X
 			i1 := x
 			pc2 := pc
 			pc = pc2 + 2
@@ -3768,12 +3768,12 @@ dash:
 				} else {
 					uncarried8 = base6&0xFF00 | a7&0xFF
 				}
-				if c.ReadPages[(uncarried8)>>8] == nil {
+				if c.ReadPages[uint(uncarried8)>>8] == nil {
 					break dash
 				}
 				cycle++
 			}
-			page9 := c.ReadPages[a7>>8]
+			page9 := c.ReadPages[uint(a7)>>8]
 			if page9 == nil {
 				break dash
 			}
@@ -3783,7 +3783,7 @@ dash:
 			a = v10
 			PC, CYCLE, A, NZ = pc, cycle, a, nz
 		case 0xBE:
-			pc, cycle, x, y, nz := PC+1, CYCLE+1, X, Y, NZ
+			pc, cycle, nz, x, y := PC+1, CYCLE+1, NZ, c.X, c.Y
 			i1 := y
 			pc2 := pc
 			pc = pc2 + 2
@@ -3801,12 +3801,12 @@ dash:
 				} else {
 					uncarried8 = base6&0xFF00 | a7&0xFF
 				}
-				if c.ReadPages[(uncarried8)>>8] == nil {
+				if c.ReadPages[uint(uncarried8)>>8] == nil {
 					break dash
 				}
 				cycle++
 			}
-			page9 := c.ReadPages[a7>>8]
+			page9 := c.ReadPages[uint(a7)>>8]
 			if page9 == nil {
 				break dash
 			}
@@ -3814,9 +3814,9 @@ dash:
 			v10 := page9[byte(a7)]
 			nz = uint16(v10)
 			x = v10
-			PC, CYCLE, X, NZ = pc, cycle, x, nz
+			PC, CYCLE, NZ, c.X = pc, cycle, nz, x
 		case 0xC0:
-			pc, cycle, y, nz, carry := PC+1, CYCLE+1, Y, NZ, CARRY
+			pc, cycle, nz, y, carry := PC+1, CYCLE+1, NZ, c.Y, c.carry
 			pc++
 			v1 := code[byte(pc-1)]
 			cycle++
@@ -3825,20 +3825,20 @@ dash:
 			v3 := r2 - v1
 			nz = uint16(v3)
 			_ = v3
-			PC, CYCLE, NZ, CARRY = pc, cycle, nz, carry
+			PC, CYCLE, NZ, c.carry = pc, cycle, nz, carry
 		case 0xC1:
-			pc, cycle, a, x, nz, carry := PC+1, CYCLE+1, A, X, NZ, CARRY
+			pc, cycle, a, nz, x, carry := PC+1, CYCLE+1, A, NZ, c.X, c.carry
 			i1 := x
 			v2 := code[byte(pc)]
 			cycle++
 			base3 := v2
 			pc++
-			if c.ReadPages[(uint16(base3))>>8] == nil {
+			if c.ReadPages[uint(uint16(base3))>>8] == nil {
 				break dash
 			}
 			cycle++
 			p4 := uint16(base3 + i1)
-			page5 := c.ReadPages[p4>>8]
+			page5 := c.ReadPages[uint(p4)>>8]
 			if page5 == nil {
 				break dash
 			}
@@ -3846,14 +3846,14 @@ dash:
 			v6 := page5[byte(p4)]
 			lo7 := v6
 			at8 := (p4 + 1) & 0xFF
-			page9 := c.ReadPages[at8>>8]
+			page9 := c.ReadPages[uint(at8)>>8]
 			if page9 == nil {
 				break dash
 			}
 			cycle++
 			v10 := page9[byte(at8)]
 			at11 := word(lo7, v10)
-			page12 := c.ReadPages[at11>>8]
+			page12 := c.ReadPages[uint(at11)>>8]
 			if page12 == nil {
 				break dash
 			}
@@ -3864,14 +3864,14 @@ dash:
 			v15 := r14 - v13
 			nz = uint16(v15)
 			_ = v15
-			PC, CYCLE, NZ, CARRY = pc, cycle, nz, carry
+			PC, CYCLE, NZ, c.carry = pc, cycle, nz, carry
 		case 0xC4:
-			pc, cycle, y, nz, carry := PC+1, CYCLE+1, Y, NZ, CARRY
+			pc, cycle, nz, y, carry := PC+1, CYCLE+1, NZ, c.Y, c.carry
 			pc++
 			v1 := code[byte(pc-1)]
 			cycle++
 			at2 := uint16(v1)
-			page3 := c.ReadPages[at2>>8]
+			page3 := c.ReadPages[uint(at2)>>8]
 			if page3 == nil {
 				break dash
 			}
@@ -3882,14 +3882,14 @@ dash:
 			v6 := r5 - v4
 			nz = uint16(v6)
 			_ = v6
-			PC, CYCLE, NZ, CARRY = pc, cycle, nz, carry
+			PC, CYCLE, NZ, c.carry = pc, cycle, nz, carry
 		case 0xC5:
-			pc, cycle, a, nz, carry := PC+1, CYCLE+1, A, NZ, CARRY
+			pc, cycle, a, nz, carry := PC+1, CYCLE+1, A, NZ, c.carry
 			pc++
 			v1 := code[byte(pc-1)]
 			cycle++
 			at2 := uint16(v1)
-			page3 := c.ReadPages[at2>>8]
+			page3 := c.ReadPages[uint(at2)>>8]
 			if page3 == nil {
 				break dash
 			}
@@ -3900,14 +3900,14 @@ dash:
 			v6 := r5 - v4
 			nz = uint16(v6)
 			_ = v6
-			PC, CYCLE, NZ, CARRY = pc, cycle, nz, carry
+			PC, CYCLE, NZ, c.carry = pc, cycle, nz, carry
 		case 0xC6:
 			pc, cycle, nz := PC+1, CYCLE+1, NZ
 			pc++
 			v1 := code[byte(pc-1)]
 			cycle++
 			a2 := uint16(v1)
-			page3 := c.ReadPages[a2>>8]
+			page3 := c.ReadPages[uint(a2)>>8]
 			if page3 == nil {
 				break dash
 			}
@@ -3916,7 +3916,7 @@ dash:
 			cycle++
 			v5 := v4 - 1
 			nz = uint16(v5)
-			page6 := c.WritePages[a2>>8]
+			page6 := c.WritePages[uint(a2)>>8]
 			if page6 == nil || a2 <= 1 {
 				break dash
 			}
@@ -3924,14 +3924,14 @@ dash:
 			page6[byte(a2)] = v5
 			PC, CYCLE, NZ = pc, cycle, nz
 		case 0xC8:
-			pc, cycle, y, nz := PC+1, CYCLE+1, Y, NZ
+			pc, cycle, nz, y := PC+1, CYCLE+1, NZ, c.Y
 			cycle++
 			v1 := y + 1
 			nz = uint16(v1)
 			y = v1
-			PC, CYCLE, Y, NZ = pc, cycle, y, nz
+			PC, CYCLE, NZ, c.Y = pc, cycle, nz, y
 		case 0xC9:
-			pc, cycle, a, nz, carry := PC+1, CYCLE+1, A, NZ, CARRY
+			pc, cycle, a, nz, carry := PC+1, CYCLE+1, A, NZ, c.carry
 			pc++
 			v1 := code[byte(pc-1)]
 			cycle++
@@ -3940,16 +3940,16 @@ dash:
 			v3 := r2 - v1
 			nz = uint16(v3)
 			_ = v3
-			PC, CYCLE, NZ, CARRY = pc, cycle, nz, carry
+			PC, CYCLE, NZ, c.carry = pc, cycle, nz, carry
 		case 0xCA:
-			pc, cycle, x, nz := PC+1, CYCLE+1, X, NZ
+			pc, cycle, nz, x := PC+1, CYCLE+1, NZ, c.X
 			cycle++
 			v1 := x - 1
 			nz = uint16(v1)
 			x = v1
-			PC, CYCLE, X, NZ = pc, cycle, x, nz
+			PC, CYCLE, NZ, c.X = pc, cycle, nz, x
 		case 0xCC:
-			pc, cycle, y, nz, carry := PC+1, CYCLE+1, Y, NZ, CARRY
+			pc, cycle, nz, y, carry := PC+1, CYCLE+1, NZ, c.Y, c.carry
 			pc1 := pc
 			pc = pc1 + 2
 			v2 := code[byte(pc1)]
@@ -3958,7 +3958,7 @@ dash:
 			v4 := code[byte(pc1+1)]
 			cycle++
 			at5 := word(lo3, v4)
-			page6 := c.ReadPages[at5>>8]
+			page6 := c.ReadPages[uint(at5)>>8]
 			if page6 == nil {
 				break dash
 			}
@@ -3969,9 +3969,9 @@ dash:
 			v9 := r8 - v7
 			nz = uint16(v9)
 			_ = v9
-			PC, CYCLE, NZ, CARRY = pc, cycle, nz, carry
+			PC, CYCLE, NZ, c.carry = pc, cycle, nz, carry
 		case 0xCD:
-			pc, cycle, a, nz, carry := PC+1, CYCLE+1, A, NZ, CARRY
+			pc, cycle, a, nz, carry := PC+1, CYCLE+1, A, NZ, c.carry
 			pc1 := pc
 			pc = pc1 + 2
 			v2 := code[byte(pc1)]
@@ -3980,7 +3980,7 @@ dash:
 			v4 := code[byte(pc1+1)]
 			cycle++
 			at5 := word(lo3, v4)
-			page6 := c.ReadPages[at5>>8]
+			page6 := c.ReadPages[uint(at5)>>8]
 			if page6 == nil {
 				break dash
 			}
@@ -3991,7 +3991,7 @@ dash:
 			v9 := r8 - v7
 			nz = uint16(v9)
 			_ = v9
-			PC, CYCLE, NZ, CARRY = pc, cycle, nz, carry
+			PC, CYCLE, NZ, c.carry = pc, cycle, nz, carry
 		case 0xCE:
 			pc, cycle, nz := PC+1, CYCLE+1, NZ
 			pc1 := pc
@@ -4002,7 +4002,7 @@ dash:
 			v4 := code[byte(pc1+1)]
 			cycle++
 			a5 := word(lo3, v4)
-			page6 := c.ReadPages[a5>>8]
+			page6 := c.ReadPages[uint(a5)>>8]
 			if page6 == nil {
 				break dash
 			}
@@ -4011,7 +4011,7 @@ dash:
 			cycle++
 			v8 := v7 - 1
 			nz = uint16(v8)
-			page9 := c.WritePages[a5>>8]
+			page9 := c.WritePages[uint(a5)>>8]
 			if page9 == nil || a5 <= 1 {
 				break dash
 			}
@@ -4033,7 +4033,7 @@ dash:
 				pc = pc2 + uint16(int8(offset4))
 				switch {
 				case pc^pc2 > 0xFF:
-					if c.ReadPages[(pc2&0xFF00|pc&0xFF)>>8] == nil {
+					if c.ReadPages[uint(pc2&0xFF00|pc&0xFF)>>8] == nil {
 						break dash
 					}
 					cycle++
@@ -4045,13 +4045,13 @@ dash:
 			}
 			PC, CYCLE = pc, cycle
 		case 0xD1:
-			pc, cycle, a, y, nz, carry := PC+1, CYCLE+1, A, Y, NZ, CARRY
+			pc, cycle, a, nz, y, carry := PC+1, CYCLE+1, A, NZ, c.Y, c.carry
 			v1 := code[byte(pc)]
 			cycle++
 			p2 := v1
 			pc++
 			at3 := uint16(p2)
-			page4 := c.ReadPages[at3>>8]
+			page4 := c.ReadPages[uint(at3)>>8]
 			if page4 == nil {
 				break dash
 			}
@@ -4059,7 +4059,7 @@ dash:
 			v5 := page4[byte(at3)]
 			lo6 := v5
 			at7 := uint16(p2 + 1)
-			page8 := c.ReadPages[at7>>8]
+			page8 := c.ReadPages[uint(at7)>>8]
 			if page8 == nil {
 				break dash
 			}
@@ -4074,12 +4074,12 @@ dash:
 				} else {
 					uncarried12 = base10&0xFF00 | a11&0xFF
 				}
-				if c.ReadPages[(uncarried12)>>8] == nil {
+				if c.ReadPages[uint(uncarried12)>>8] == nil {
 					break dash
 				}
 				cycle++
 			}
-			page13 := c.ReadPages[a11>>8]
+			page13 := c.ReadPages[uint(a11)>>8]
 			if page13 == nil {
 				break dash
 			}
@@ -4090,16 +4090,16 @@ dash:
 			v16 := r15 - v14
 			nz = uint16(v16)
 			_ = v16
-			PC, CYCLE, NZ, CARRY = pc, cycle, nz, carry
+			PC, CYCLE, NZ, c.carry = pc, cycle, nz, carry
 		case 0xD2:
 			if c.cmos {
-				pc, cycle, a, nz, carry := PC+1, CYCLE+1, A, NZ, CARRY
+				pc, cycle, a, nz, carry := PC+1, CYCLE+1, A, NZ, c.carry
 				v1 := code[byte(pc)]
 				cycle++
 				p2 := v1
 				pc++
 				at3 := uint16(p2)
-				page4 := c.ReadPages[at3>>8]
+				page4 := c.ReadPages[uint(at3)>>8]
 				if page4 == nil {
 					break dash
 				}
@@ -4107,14 +4107,14 @@ dash:
 				v5 := page4[byte(at3)]
 				lo6 := v5
 				at7 := uint16(p2 + 1)
-				page8 := c.ReadPages[at7>>8]
+				page8 := c.ReadPages[uint(at7)>>8]
 				if page8 == nil {
 					break dash
 				}
 				cycle++
 				v9 := page8[byte(at7)]
 				at10 := word(lo6, v9)
-				page11 := c.ReadPages[at10>>8]
+				page11 := c.ReadPages[uint(at10)>>8]
 				if page11 == nil {
 					break dash
 				}
@@ -4125,23 +4125,23 @@ dash:
 				v14 := r13 - v12
 				nz = uint16(v14)
 				_ = v14
-				PC, CYCLE, NZ, CARRY = pc, cycle, nz, carry
+				PC, CYCLE, NZ, c.carry = pc, cycle, nz, carry
 			} else {
 				break dash
 			}
 		case 0xD5:
-			pc, cycle, a, x, nz, carry := PC+1, CYCLE+1, A, X, NZ, CARRY
+			pc, cycle, a, nz, x, carry := PC+1, CYCLE+1, A, NZ, c.X, c.carry
 			i1 := x
 			v2 := code[byte(pc)]
 			cycle++
 			base3 := v2
 			pc++
-			if c.ReadPages[(uint16(base3))>>8] == nil {
+			if c.ReadPages[uint(uint16(base3))>>8] == nil {
 				break dash
 			}
 			cycle++
 			at4 := uint16(base3 + i1)
-			page5 := c.ReadPages[at4>>8]
+			page5 := c.ReadPages[uint(at4)>>8]
 			if page5 == nil {
 				break dash
 			}
@@ -4152,20 +4152,20 @@ dash:
 			v8 := r7 - v6
 			nz = uint16(v8)
 			_ = v8
-			PC, CYCLE, NZ, CARRY = pc, cycle, nz, carry
+			PC, CYCLE, NZ, c.carry = pc, cycle, nz, carry
 		case 0xD6:
-			pc, cycle, x, nz := PC+1, CYCLE+1, X, NZ
+			pc, cycle, nz, x := PC+1, CYCLE+1, NZ, c.X
 			i1 := x
 			v2 := code[byte(pc)]
 			cycle++
 			base3 := v2
 			pc++
-			if c.ReadPages[(uint16(base3))>>8] == nil {
+			if c.ReadPages[uint(uint16(base3))>>8] == nil {
 				break dash
 			}
 			cycle++
 			a4 := uint16(base3 + i1)
-			page5 := c.ReadPages[a4>>8]
+			page5 := c.ReadPages[uint(a4)>>8]
 			if page5 == nil {
 				break dash
 			}
@@ -4174,7 +4174,7 @@ dash:
 			cycle++
 			v7 := v6 - 1
 			nz = uint16(v7)
-			page8 := c.WritePages[a4>>8]
+			page8 := c.WritePages[uint(a4)>>8]
 			if page8 == nil || a4 <= 1 {
 				break dash
 			}
@@ -4187,7 +4187,7 @@ dash:
 			decimal = false
 			PC, CYCLE, c.decimal = pc, cycle, decimal
 		case 0xD9:
-			pc, cycle, a, y, nz, carry := PC+1, CYCLE+1, A, Y, NZ, CARRY
+			pc, cycle, a, nz, y, carry := PC+1, CYCLE+1, A, NZ, c.Y, c.carry
 			i1 := y
 			pc2 := pc
 			pc = pc2 + 2
@@ -4205,12 +4205,12 @@ dash:
 				} else {
 					uncarried8 = base6&0xFF00 | a7&0xFF
 				}
-				if c.ReadPages[(uncarried8)>>8] == nil {
+				if c.ReadPages[uint(uncarried8)>>8] == nil {
 					break dash
 				}
 				cycle++
 			}
-			page9 := c.ReadPages[a7>>8]
+			page9 := c.ReadPages[uint(a7)>>8]
 			if page9 == nil {
 				break dash
 			}
@@ -4221,14 +4221,14 @@ dash:
 			v12 := r11 - v10
 			nz = uint16(v12)
 			_ = v12
-			PC, CYCLE, NZ, CARRY = pc, cycle, nz, carry
+			PC, CYCLE, NZ, c.carry = pc, cycle, nz, carry
 		case 0xDA:
 			if c.cmos {
-				pc, cycle, x, s := PC+1, CYCLE+1, X, c.S
+				pc, cycle, x, s := PC+1, CYCLE+1, c.X, c.S
 				cycle++
 				v1 := x
 				at2 := 0x100 | uint16(s)
-				page3 := c.WritePages[at2>>8]
+				page3 := c.WritePages[uint(at2)>>8]
 				if page3 == nil || at2 <= 1 {
 					break dash
 				}
@@ -4240,7 +4240,7 @@ dash:
 				break dash
 			}
 		case 0xDD:
-			pc, cycle, a, x, nz, carry := PC+1, CYCLE+1, A, X, NZ, CARRY
+			pc, cycle, a, nz, x, carry := PC+1, CYCLE+1, A, NZ, c.X, c.carry
 			i1 := x
 			pc2 := pc
 			pc = pc2 + 2
@@ -4258,12 +4258,12 @@ dash:
 				} else {
 					uncarried8 = base6&0xFF00 | a7&0xFF
 				}
-				if c.ReadPages[(uncarried8)>>8] == nil {
+				if c.ReadPages[uint(uncarried8)>>8] == nil {
 					break dash
 				}
 				cycle++
 			}
-			page9 := c.ReadPages[a7>>8]
+			page9 := c.ReadPages[uint(a7)>>8]
 			if page9 == nil {
 				break dash
 			}
@@ -4274,9 +4274,9 @@ dash:
 			v12 := r11 - v10
 			nz = uint16(v12)
 			_ = v12
-			PC, CYCLE, NZ, CARRY = pc, cycle, nz, carry
+			PC, CYCLE, NZ, c.carry = pc, cycle, nz, carry
 		case 0xDE:
-			pc, cycle, x, nz := PC+1, CYCLE+1, X, NZ
+			pc, cycle, nz, x := PC+1, CYCLE+1, NZ, c.X
 			i1 := x
 			pc2 := pc
 			pc = pc2 + 2
@@ -4288,7 +4288,7 @@ dash:
 			base6 := word(lo4, v5)
 			a7 := base6 + uint16(i1)
 			if c.c12 && a7^base6 <= 0xFF {
-				if c.ReadPages[(a7)>>8] == nil {
+				if c.ReadPages[uint(a7)>>8] == nil {
 					break dash
 				}
 				cycle++
@@ -4299,12 +4299,12 @@ dash:
 				} else {
 					uncarried8 = base6&0xFF00 | a7&0xFF
 				}
-				if c.ReadPages[(uncarried8)>>8] == nil {
+				if c.ReadPages[uint(uncarried8)>>8] == nil {
 					break dash
 				}
 				cycle++
 			}
-			page9 := c.ReadPages[a7>>8]
+			page9 := c.ReadPages[uint(a7)>>8]
 			if page9 == nil {
 				break dash
 			}
@@ -4313,7 +4313,7 @@ dash:
 			cycle++
 			v11 := v10 - 1
 			nz = uint16(v11)
-			page12 := c.WritePages[a7>>8]
+			page12 := c.WritePages[uint(a7)>>8]
 			if page12 == nil || a7 <= 1 {
 				break dash
 			}
@@ -4321,7 +4321,7 @@ dash:
 			page12[byte(a7)] = v11
 			PC, CYCLE, NZ = pc, cycle, nz
 		case 0xE0:
-			pc, cycle, x, nz, carry := PC+1, CYCLE+1, X, NZ, CARRY
+			pc, cycle, nz, x, carry := PC+1, CYCLE+1, NZ, c.X, c.carry
 			pc++
 			v1 := code[byte(pc-1)]
 			cycle++
@@ -4330,21 +4330,21 @@ dash:
 			v3 := r2 - v1
 			nz = uint16(v3)
 			_ = v3
-			PC, CYCLE, NZ, CARRY = pc, cycle, nz, carry
+			PC, CYCLE, NZ, c.carry = pc, cycle, nz, carry
 		case 0xE1:
 			if c.cmos {
-				pc, cycle, a, x, nz, carry, overflow, decimal := PC+1, CYCLE+1, A, X, NZ, CARRY, c.overflow, c.decimal
+				pc, cycle, a, nz, x, carry, overflow, decimal := PC+1, CYCLE+1, A, NZ, c.X, c.carry, c.overflow, c.decimal
 				i1 := x
 				v2 := code[byte(pc)]
 				cycle++
 				base3 := v2
 				pc++
-				if c.ReadPages[(uint16(base3))>>8] == nil {
+				if c.ReadPages[uint(uint16(base3))>>8] == nil {
 					break dash
 				}
 				cycle++
 				p4 := uint16(base3 + i1)
-				page5 := c.ReadPages[p4>>8]
+				page5 := c.ReadPages[uint(p4)>>8]
 				if page5 == nil {
 					break dash
 				}
@@ -4352,14 +4352,14 @@ dash:
 				v6 := page5[byte(p4)]
 				lo7 := v6
 				at8 := (p4 + 1) & 0xFF
-				page9 := c.ReadPages[at8>>8]
+				page9 := c.ReadPages[uint(at8)>>8]
 				if page9 == nil {
 					break dash
 				}
 				cycle++
 				v10 := page9[byte(at8)]
 				a11 := word(lo7, v10)
-				page12 := c.ReadPages[a11>>8]
+				page12 := c.ReadPages[uint(a11)>>8]
 				if page12 == nil {
 					break dash
 				}
@@ -4381,7 +4381,7 @@ dash:
 				case c.c12:
 					cycle++
 				default:
-					page17 := c.ReadPages[a11>>8]
+					page17 := c.ReadPages[uint(a11)>>8]
 					if page17 == nil {
 						break dash
 					}
@@ -4389,20 +4389,20 @@ dash:
 					v18 := page17[byte(a11)]
 					_ = v18
 				}
-				PC, CYCLE, A, NZ, CARRY, c.overflow = pc, cycle, a, nz, carry, overflow
+				PC, CYCLE, A, NZ, c.carry, c.overflow = pc, cycle, a, nz, carry, overflow
 			} else {
-				pc, cycle, a, x, nz, carry, overflow, decimal := PC+1, CYCLE+1, A, X, NZ, CARRY, c.overflow, c.decimal
+				pc, cycle, a, nz, x, carry, overflow, decimal := PC+1, CYCLE+1, A, NZ, c.X, c.carry, c.overflow, c.decimal
 				i1 := x
 				v2 := code[byte(pc)]
 				cycle++
 				base3 := v2
 				pc++
-				if c.ReadPages[(uint16(base3))>>8] == nil {
+				if c.ReadPages[uint(uint16(base3))>>8] == nil {
 					break dash
 				}
 				cycle++
 				p4 := uint16(base3 + i1)
-				page5 := c.ReadPages[p4>>8]
+				page5 := c.ReadPages[uint(p4)>>8]
 				if page5 == nil {
 					break dash
 				}
@@ -4410,14 +4410,14 @@ dash:
 				v6 := page5[byte(p4)]
 				lo7 := v6
 				at8 := (p4 + 1) & 0xFF
-				page9 := c.ReadPages[at8>>8]
+				page9 := c.ReadPages[uint(at8)>>8]
 				if page9 == nil {
 					break dash
 				}
 				cycle++
 				v10 := page9[byte(at8)]
 				at11 := word(lo7, v10)
-				page12 := c.ReadPages[at11>>8]
+				page12 := c.ReadPages[uint(at11)>>8]
 				if page12 == nil {
 					break dash
 				}
@@ -4434,15 +4434,15 @@ dash:
 					nz = uint16(v16)
 					a = v16
 				}
-				PC, CYCLE, A, NZ, CARRY, c.overflow = pc, cycle, a, nz, carry, overflow
+				PC, CYCLE, A, NZ, c.carry, c.overflow = pc, cycle, a, nz, carry, overflow
 			}
 		case 0xE4:
-			pc, cycle, x, nz, carry := PC+1, CYCLE+1, X, NZ, CARRY
+			pc, cycle, nz, x, carry := PC+1, CYCLE+1, NZ, c.X, c.carry
 			pc++
 			v1 := code[byte(pc-1)]
 			cycle++
 			at2 := uint16(v1)
-			page3 := c.ReadPages[at2>>8]
+			page3 := c.ReadPages[uint(at2)>>8]
 			if page3 == nil {
 				break dash
 			}
@@ -4453,15 +4453,15 @@ dash:
 			v6 := r5 - v4
 			nz = uint16(v6)
 			_ = v6
-			PC, CYCLE, NZ, CARRY = pc, cycle, nz, carry
+			PC, CYCLE, NZ, c.carry = pc, cycle, nz, carry
 		case 0xE5:
 			if c.cmos {
-				pc, cycle, a, nz, carry, overflow, decimal := PC+1, CYCLE+1, A, NZ, CARRY, c.overflow, c.decimal
+				pc, cycle, a, nz, carry, overflow, decimal := PC+1, CYCLE+1, A, NZ, c.carry, c.overflow, c.decimal
 				pc++
 				v1 := code[byte(pc-1)]
 				cycle++
 				a2 := uint16(v1)
-				page3 := c.ReadPages[a2>>8]
+				page3 := c.ReadPages[uint(a2)>>8]
 				if page3 == nil {
 					break dash
 				}
@@ -4483,7 +4483,7 @@ dash:
 				case c.c12:
 					cycle++
 				default:
-					page8 := c.ReadPages[a2>>8]
+					page8 := c.ReadPages[uint(a2)>>8]
 					if page8 == nil {
 						break dash
 					}
@@ -4491,14 +4491,14 @@ dash:
 					v9 := page8[byte(a2)]
 					_ = v9
 				}
-				PC, CYCLE, A, NZ, CARRY, c.overflow = pc, cycle, a, nz, carry, overflow
+				PC, CYCLE, A, NZ, c.carry, c.overflow = pc, cycle, a, nz, carry, overflow
 			} else {
-				pc, cycle, a, nz, carry, overflow, decimal := PC+1, CYCLE+1, A, NZ, CARRY, c.overflow, c.decimal
+				pc, cycle, a, nz, carry, overflow, decimal := PC+1, CYCLE+1, A, NZ, c.carry, c.overflow, c.decimal
 				pc++
 				v1 := code[byte(pc-1)]
 				cycle++
 				at2 := uint16(v1)
-				page3 := c.ReadPages[at2>>8]
+				page3 := c.ReadPages[uint(at2)>>8]
 				if page3 == nil {
 					break dash
 				}
@@ -4515,7 +4515,7 @@ dash:
 					nz = uint16(v7)
 					a = v7
 				}
-				PC, CYCLE, A, NZ, CARRY, c.overflow = pc, cycle, a, nz, carry, overflow
+				PC, CYCLE, A, NZ, c.carry, c.overflow = pc, cycle, a, nz, carry, overflow
 			}
 		case 0xE6:
 			pc, cycle, nz := PC+1, CYCLE+1, NZ
@@ -4523,7 +4523,7 @@ dash:
 			v1 := code[byte(pc-1)]
 			cycle++
 			a2 := uint16(v1)
-			page3 := c.ReadPages[a2>>8]
+			page3 := c.ReadPages[uint(a2)>>8]
 			if page3 == nil {
 				break dash
 			}
@@ -4532,7 +4532,7 @@ dash:
 			cycle++
 			v5 := v4 + 1
 			nz = uint16(v5)
-			page6 := c.WritePages[a2>>8]
+			page6 := c.WritePages[uint(a2)>>8]
 			if page6 == nil || a2 <= 1 {
 				break dash
 			}
@@ -4540,18 +4540,18 @@ dash:
 			page6[byte(a2)] = v5
 			PC, CYCLE, NZ = pc, cycle, nz
 		case 0xE8:
-			pc, cycle, x, nz := PC+1, CYCLE+1, X, NZ
+			pc, cycle, nz, x := PC+1, CYCLE+1, NZ, c.X
 			cycle++
 			v1 := x + 1
 			nz = uint16(v1)
 			x = v1
-			PC, CYCLE, X, NZ = pc, cycle, x, nz
+			PC, CYCLE, NZ, c.X = pc, cycle, nz, x
 		case 0xE9:
 			if c.cmos {
-				pc, cycle, a, nz, carry, overflow, decimal := PC+1, CYCLE+1, A, NZ, CARRY, c.overflow, c.decimal
+				pc, cycle, a, nz, carry, overflow, decimal := PC+1, CYCLE+1, A, NZ, c.carry, c.overflow, c.decimal
 				pc++
 				a1 := pc - 1
-				page2 := c.ReadPages[a1>>8]
+				page2 := c.ReadPages[uint(a1)>>8]
 				if page2 == nil {
 					break dash
 				}
@@ -4573,7 +4573,7 @@ dash:
 				case c.c12:
 					cycle++
 				default:
-					page7 := c.ReadPages[a1>>8]
+					page7 := c.ReadPages[uint(a1)>>8]
 					if page7 == nil {
 						break dash
 					}
@@ -4581,9 +4581,9 @@ dash:
 					v8 := page7[byte(a1)]
 					_ = v8
 				}
-				PC, CYCLE, A, NZ, CARRY, c.overflow = pc, cycle, a, nz, carry, overflow
+				PC, CYCLE, A, NZ, c.carry, c.overflow = pc, cycle, a, nz, carry, overflow
 			} else {
-				pc, cycle, a, nz, carry, overflow, decimal := PC+1, CYCLE+1, A, NZ, CARRY, c.overflow, c.decimal
+				pc, cycle, a, nz, carry, overflow, decimal := PC+1, CYCLE+1, A, NZ, c.carry, c.overflow, c.decimal
 				pc++
 				v1 := code[byte(pc-1)]
 				cycle++
@@ -4598,14 +4598,14 @@ dash:
 					nz = uint16(v4)
 					a = v4
 				}
-				PC, CYCLE, A, NZ, CARRY, c.overflow = pc, cycle, a, nz, carry, overflow
+				PC, CYCLE, A, NZ, c.carry, c.overflow = pc, cycle, a, nz, carry, overflow
 			}
 		case 0xEA:
 			pc, cycle := PC+1, CYCLE+1
 			cycle++
 			PC, CYCLE = pc, cycle
 		case 0xEC:
-			pc, cycle, x, nz, carry := PC+1, CYCLE+1, X, NZ, CARRY
+			pc, cycle, nz, x, carry := PC+1, CYCLE+1, NZ, c.X, c.carry
 			pc1 := pc
 			pc = pc1 + 2
 			v2 := code[byte(pc1)]
@@ -4614,7 +4614,7 @@ dash:
 			v4 := code[byte(pc1+1)]
 			cycle++
 			at5 := word(lo3, v4)
-			page6 := c.ReadPages[at5>>8]
+			page6 := c.ReadPages[uint(at5)>>8]
 			if page6 == nil {
 				break dash
 			}
@@ -4625,10 +4625,10 @@ dash:
 			v9 := r8 - v7
 			nz = uint16(v9)
 			_ = v9
-			PC, CYCLE, NZ, CARRY = pc, cycle, nz, carry
+			PC, CYCLE, NZ, c.carry = pc, cycle, nz, carry
 		case 0xED:
 			if c.cmos {
-				pc, cycle, a, nz, carry, overflow, decimal := PC+1, CYCLE+1, A, NZ, CARRY, c.overflow, c.decimal
+				pc, cycle, a, nz, carry, overflow, decimal := PC+1, CYCLE+1, A, NZ, c.carry, c.overflow, c.decimal
 				pc1 := pc
 				pc = pc1 + 2
 				v2 := code[byte(pc1)]
@@ -4637,7 +4637,7 @@ dash:
 				v4 := code[byte(pc1+1)]
 				cycle++
 				a5 := word(lo3, v4)
-				page6 := c.ReadPages[a5>>8]
+				page6 := c.ReadPages[uint(a5)>>8]
 				if page6 == nil {
 					break dash
 				}
@@ -4659,7 +4659,7 @@ dash:
 				case c.c12:
 					cycle++
 				default:
-					page11 := c.ReadPages[a5>>8]
+					page11 := c.ReadPages[uint(a5)>>8]
 					if page11 == nil {
 						break dash
 					}
@@ -4667,9 +4667,9 @@ dash:
 					v12 := page11[byte(a5)]
 					_ = v12
 				}
-				PC, CYCLE, A, NZ, CARRY, c.overflow = pc, cycle, a, nz, carry, overflow
+				PC, CYCLE, A, NZ, c.carry, c.overflow = pc, cycle, a, nz, carry, overflow
 			} else {
-				pc, cycle, a, nz, carry, overflow, decimal := PC+1, CYCLE+1, A, NZ, CARRY, c.overflow, c.decimal
+				pc, cycle, a, nz, carry, overflow, decimal := PC+1, CYCLE+1, A, NZ, c.carry, c.overflow, c.decimal
 				pc1 := pc
 				pc = pc1 + 2
 				v2 := code[byte(pc1)]
@@ -4678,7 +4678,7 @@ dash:
 				v4 := code[byte(pc1+1)]
 				cycle++
 				at5 := word(lo3, v4)
-				page6 := c.ReadPages[at5>>8]
+				page6 := c.ReadPages[uint(at5)>>8]
 				if page6 == nil {
 					break dash
 				}
@@ -4695,7 +4695,7 @@ dash:
 					nz = uint16(v10)
 					a = v10
 				}
-				PC, CYCLE, A, NZ, CARRY, c.overflow = pc, cycle, a, nz, carry, overflow
+				PC, CYCLE, A, NZ, c.carry, c.overflow = pc, cycle, a, nz, carry, overflow
 			}
 		case 0xEE:
 			pc, cycle, nz := PC+1, CYCLE+1, NZ
@@ -4707,7 +4707,7 @@ dash:
 			v4 := code[byte(pc1+1)]
 			cycle++
 			a5 := word(lo3, v4)
-			page6 := c.ReadPages[a5>>8]
+			page6 := c.ReadPages[uint(a5)>>8]
 			if page6 == nil {
 				break dash
 			}
@@ -4716,7 +4716,7 @@ dash:
 			cycle++
 			v8 := v7 + 1
 			nz = uint16(v8)
-			page9 := c.WritePages[a5>>8]
+			page9 := c.WritePages[uint(a5)>>8]
 			if page9 == nil || a5 <= 1 {
 				break dash
 			}
@@ -4738,7 +4738,7 @@ dash:
 				pc = pc2 + uint16(int8(offset4))
 				switch {
 				case pc^pc2 > 0xFF:
-					if c.ReadPages[(pc2&0xFF00|pc&0xFF)>>8] == nil {
+					if c.ReadPages[uint(pc2&0xFF00|pc&0xFF)>>8] == nil {
 						break dash
 					}
 					cycle++
@@ -4751,13 +4751,13 @@ dash:
 			PC, CYCLE = pc, cycle
 		case 0xF1:
 			if c.cmos {
-				pc, cycle, a, y, nz, carry, overflow, decimal := PC+1, CYCLE+1, A, Y, NZ, CARRY, c.overflow, c.decimal
+				pc, cycle, a, nz, y, carry, overflow, decimal := PC+1, CYCLE+1, A, NZ, c.Y, c.carry, c.overflow, c.decimal
 				v1 := code[byte(pc)]
 				cycle++
 				p2 := v1
 				pc++
 				at3 := uint16(p2)
-				page4 := c.ReadPages[at3>>8]
+				page4 := c.ReadPages[uint(at3)>>8]
 				if page4 == nil {
 					break dash
 				}
@@ -4765,7 +4765,7 @@ dash:
 				v5 := page4[byte(at3)]
 				lo6 := v5
 				at7 := uint16(p2 + 1)
-				page8 := c.ReadPages[at7>>8]
+				page8 := c.ReadPages[uint(at7)>>8]
 				if page8 == nil {
 					break dash
 				}
@@ -4780,12 +4780,12 @@ dash:
 					} else {
 						uncarried12 = base10&0xFF00 | a11&0xFF
 					}
-					if c.ReadPages[(uncarried12)>>8] == nil {
+					if c.ReadPages[uint(uncarried12)>>8] == nil {
 						break dash
 					}
 					cycle++
 				}
-				page13 := c.ReadPages[a11>>8]
+				page13 := c.ReadPages[uint(a11)>>8]
 				if page13 == nil {
 					break dash
 				}
@@ -4807,7 +4807,7 @@ dash:
 				case c.c12:
 					cycle++
 				default:
-					page18 := c.ReadPages[a11>>8]
+					page18 := c.ReadPages[uint(a11)>>8]
 					if page18 == nil {
 						break dash
 					}
@@ -4815,15 +4815,15 @@ dash:
 					v19 := page18[byte(a11)]
 					_ = v19
 				}
-				PC, CYCLE, A, NZ, CARRY, c.overflow = pc, cycle, a, nz, carry, overflow
+				PC, CYCLE, A, NZ, c.carry, c.overflow = pc, cycle, a, nz, carry, overflow
 			} else {
-				pc, cycle, a, y, nz, carry, overflow, decimal := PC+1, CYCLE+1, A, Y, NZ, CARRY, c.overflow, c.decimal
+				pc, cycle, a, nz, y, carry, overflow, decimal := PC+1, CYCLE+1, A, NZ, c.Y, c.carry, c.overflow, c.decimal
 				v1 := code[byte(pc)]
 				cycle++
 				p2 := v1
 				pc++
 				at3 := uint16(p2)
-				page4 := c.ReadPages[at3>>8]
+				page4 := c.ReadPages[uint(at3)>>8]
 				if page4 == nil {
 					break dash
 				}
@@ -4831,7 +4831,7 @@ dash:
 				v5 := page4[byte(at3)]
 				lo6 := v5
 				at7 := uint16(p2 + 1)
-				page8 := c.ReadPages[at7>>8]
+				page8 := c.ReadPages[uint(at7)>>8]
 				if page8 == nil {
 					break dash
 				}
@@ -4846,12 +4846,12 @@ dash:
 					} else {
 						uncarried12 = base10&0xFF00 | a11&0xFF
 					}
-					if c.ReadPages[(uncarried12)>>8] == nil {
+					if c.ReadPages[uint(uncarried12)>>8] == nil {
 						break dash
 					}
 					cycle++
 				}
-				page13 := c.ReadPages[a11>>8]
+				page13 := c.ReadPages[uint(a11)>>8]
 				if page13 == nil {
 					break dash
 				}
@@ -4868,17 +4868,17 @@ dash:
 					nz = uint16(v17)
 					a = v17
 				}
-				PC, CYCLE, A, NZ, CARRY, c.overflow = pc, cycle, a, nz, carry, overflow
+				PC, CYCLE, A, NZ, c.carry, c.overflow = pc, cycle, a, nz, carry, overflow
 			}
 		case 0xF2:
 			if c.cmos {
-				pc, cycle, a, nz, carry, overflow, decimal := PC+1, CYCLE+1, A, NZ, CARRY, c.overflow, c.decimal
+				pc, cycle, a, nz, carry, overflow, decimal := PC+1, CYCLE+1, A, NZ, c.carry, c.overflow, c.decimal
 				v1 := code[byte(pc)]
 				cycle++
 				p2 := v1
 				pc++
 				at3 := uint16(p2)
-				page4 := c.ReadPages[at3>>8]
+				page4 := c.ReadPages[uint(at3)>>8]
 				if page4 == nil {
 					break dash
 				}
@@ -4886,14 +4886,14 @@ dash:
 				v5 := page4[byte(at3)]
 				lo6 := v5
 				at7 := uint16(p2 + 1)
-				page8 := c.ReadPages[at7>>8]
+				page8 := c.ReadPages[uint(at7)>>8]
 				if page8 == nil {
 					break dash
 				}
 				cycle++
 				v9 := page8[byte(at7)]
 				a10 := word(lo6, v9)
-				page11 := c.ReadPages[a10>>8]
+				page11 := c.ReadPages[uint(a10)>>8]
 				if page11 == nil {
 					break dash
 				}
@@ -4915,7 +4915,7 @@ dash:
 				case c.c12:
 					cycle++
 				default:
-					page16 := c.ReadPages[a10>>8]
+					page16 := c.ReadPages[uint(a10)>>8]
 					if page16 == nil {
 						break dash
 					}
@@ -4923,24 +4923,24 @@ dash:
 					v17 := page16[byte(a10)]
 					_ = v17
 				}
-				PC, CYCLE, A, NZ, CARRY, c.overflow = pc, cycle, a, nz, carry, overflow
+				PC, CYCLE, A, NZ, c.carry, c.overflow = pc, cycle, a, nz, carry, overflow
 			} else {
 				break dash
 			}
 		case 0xF5:
 			if c.cmos {
-				pc, cycle, a, x, nz, carry, overflow, decimal := PC+1, CYCLE+1, A, X, NZ, CARRY, c.overflow, c.decimal
+				pc, cycle, a, nz, x, carry, overflow, decimal := PC+1, CYCLE+1, A, NZ, c.X, c.carry, c.overflow, c.decimal
 				i1 := x
 				v2 := code[byte(pc)]
 				cycle++
 				base3 := v2
 				pc++
-				if c.ReadPages[(uint16(base3))>>8] == nil {
+				if c.ReadPages[uint(uint16(base3))>>8] == nil {
 					break dash
 				}
 				cycle++
 				a4 := uint16(base3 + i1)
-				page5 := c.ReadPages[a4>>8]
+				page5 := c.ReadPages[uint(a4)>>8]
 				if page5 == nil {
 					break dash
 				}
@@ -4962,7 +4962,7 @@ dash:
 				case c.c12:
 					cycle++
 				default:
-					page10 := c.ReadPages[a4>>8]
+					page10 := c.ReadPages[uint(a4)>>8]
 					if page10 == nil {
 						break dash
 					}
@@ -4970,20 +4970,20 @@ dash:
 					v11 := page10[byte(a4)]
 					_ = v11
 				}
-				PC, CYCLE, A, NZ, CARRY, c.overflow = pc, cycle, a, nz, carry, overflow
+				PC, CYCLE, A, NZ, c.carry, c.overflow = pc, cycle, a, nz, carry, overflow
 			} else {
-				pc, cycle, a, x, nz, carry, overflow, decimal := PC+1, CYCLE+1, A, X, NZ, CARRY, c.overflow, c.decimal
+				pc, cycle, a, nz, x, carry, overflow, decimal := PC+1, CYCLE+1, A, NZ, c.X, c.carry, c.overflow, c.decimal
 				i1 := x
 				v2 := code[byte(pc)]
 				cycle++
 				base3 := v2
 				pc++
-				if c.ReadPages[(uint16(base3))>>8] == nil {
+				if c.ReadPages[uint(uint16(base3))>>8] == nil {
 					break dash
 				}
 				cycle++
 				at4 := uint16(base3 + i1)
-				page5 := c.ReadPages[at4>>8]
+				page5 := c.ReadPages[uint(at4)>>8]
 				if page5 == nil {
 					break dash
 				}
@@ -5000,21 +5000,21 @@ dash:
 					nz = uint16(v9)
 					a = v9
 				}
-				PC, CYCLE, A, NZ, CARRY, c.overflow = pc, cycle, a, nz, carry, overflow
+				PC, CYCLE, A, NZ, c.carry, c.overflow = pc, cycle, a, nz, carry, overflow
 			}
 		case 0xF6:
-			pc, cycle, x, nz := PC+1, CYCLE+1, X, NZ
+			pc, cycle, nz, x := PC+1, CYCLE+1, NZ, c.X
 			i1 := x
 			v2 := code[byte(pc)]
 			cycle++
 			base3 := v2
 			pc++
-			if c.ReadPages[(uint16(base3))>>8] == nil {
+			if c.ReadPages[uint(uint16(base3))>>8] == nil {
 				break dash
 			}
 			cycle++
 			a4 := uint16(base3 + i1)
-			page5 := c.ReadPages[a4>>8]
+			page5 := c.ReadPages[uint(a4)>>8]
 			if page5 == nil {
 				break dash
 			}
@@ -5023,7 +5023,7 @@ dash:
 			cycle++
 			v7 := v6 + 1
 			nz = uint16(v7)
-			page8 := c.WritePages[a4>>8]
+			page8 := c.WritePages[uint(a4)>>8]
 			if page8 == nil || a4 <= 1 {
 				break dash
 			}
@@ -5037,7 +5037,7 @@ dash:
 			PC, CYCLE, c.decimal = pc, cycle, decimal
 		case 0xF9:
 			if c.cmos {
-				pc, cycle, a, y, nz, carry, overflow, decimal := PC+1, CYCLE+1, A, Y, NZ, CARRY, c.overflow, c.decimal
+				pc, cycle, a, nz, y, carry, overflow, decimal := PC+1, CYCLE+1, A, NZ, c.Y, c.carry, c.overflow, c.decimal
 				i1 := y
 				pc2 := pc
 				pc = pc2 + 2
@@ -5055,12 +5055,12 @@ dash:
 					} else {
 						uncarried8 = base6&0xFF00 | a7&0xFF
 					}
-					if c.ReadPages[(uncarried8)>>8] == nil {
+					if c.ReadPages[uint(uncarried8)>>8] == nil {
 						break dash
 					}
 					cycle++
 				}
-				page9 := c.ReadPages[a7>>8]
+				page9 := c.ReadPages[uint(a7)>>8]
 				if page9 == nil {
 					break dash
 				}
@@ -5082,7 +5082,7 @@ dash:
 				case c.c12:
 					cycle++
 				default:
-					page14 := c.ReadPages[a7>>8]
+					page14 := c.ReadPages[uint(a7)>>8]
 					if page14 == nil {
 						break dash
 					}
@@ -5090,9 +5090,9 @@ dash:
 					v15 := page14[byte(a7)]
 					_ = v15
 				}
-				PC, CYCLE, A, NZ, CARRY, c.overflow = pc, cycle, a, nz, carry, overflow
+				PC, CYCLE, A, NZ, c.carry, c.overflow = pc, cycle, a, nz, carry, overflow
 			} else {
-				pc, cycle, a, y, nz, carry, overflow, decimal := PC+1, CYCLE+1, A, Y, NZ, CARRY, c.overflow, c.decimal
+				pc, cycle, a, nz, y, carry, overflow, decimal := PC+1, CYCLE+1, A, NZ, c.Y, c.carry, c.overflow, c.decimal
 				i1 := y
 				pc2 := pc
 				pc = pc2 + 2
@@ -5110,12 +5110,12 @@ dash:
 					} else {
 						uncarried8 = base6&0xFF00 | a7&0xFF
 					}
-					if c.ReadPages[(uncarried8)>>8] == nil {
+					if c.ReadPages[uint(uncarried8)>>8] == nil {
 						break dash
 					}
 					cycle++
 				}
-				page9 := c.ReadPages[a7>>8]
+				page9 := c.ReadPages[uint(a7)>>8]
 				if page9 == nil {
 					break dash
 				}
@@ -5132,19 +5132,19 @@ dash:
 					nz = uint16(v13)
 					a = v13
 				}
-				PC, CYCLE, A, NZ, CARRY, c.overflow = pc, cycle, a, nz, carry, overflow
+				PC, CYCLE, A, NZ, c.carry, c.overflow = pc, cycle, a, nz, carry, overflow
 			}
 		case 0xFA:
 			if c.cmos {
-				pc, cycle, x, nz, s := PC+1, CYCLE+1, X, NZ, c.S
+				pc, cycle, nz, x, s := PC+1, CYCLE+1, NZ, c.X, c.S
 				cycle++
-				if c.ReadPages[(0x100|uint16(s))>>8] == nil {
+				if c.ReadPages[uint(0x100|uint16(s))>>8] == nil {
 					break dash
 				}
 				cycle++
 				s++
 				at1 := 0x100 | uint16(s)
-				page2 := c.ReadPages[at1>>8]
+				page2 := c.ReadPages[uint(at1)>>8]
 				if page2 == nil {
 					break dash
 				}
@@ -5152,13 +5152,13 @@ dash:
 				v3 := page2[byte(at1)]
 				nz = uint16(v3)
 				x = v3
-				PC, CYCLE, X, NZ, c.S = pc, cycle, x, nz, s
+				PC, CYCLE, NZ, c.X, c.S = pc, cycle, nz, x, s
 			} else {
 				break dash
 			}
 		case 0xFD:
 			if c.cmos {
-				pc, cycle, a, x, nz, carry, overflow, decimal := PC+1, CYCLE+1, A, X, NZ, CARRY, c.overflow, c.decimal
+				pc, cycle, a, nz, x, carry, overflow, decimal := PC+1, CYCLE+1, A, NZ, c.X, c.carry, c.overflow, c.decimal
 				i1 := x
 				pc2 := pc
 				pc = pc2 + 2
@@ -5176,12 +5176,12 @@ dash:
 					} else {
 						uncarried8 = base6&0xFF00 | a7&0xFF
 					}
-					if c.ReadPages[(uncarried8)>>8] == nil {
+					if c.ReadPages[uint(uncarried8)>>8] == nil {
 						break dash
 					}
 					cycle++
 				}
-				page9 := c.ReadPages[a7>>8]
+				page9 := c.ReadPages[uint(a7)>>8]
 				if page9 == nil {
 					break dash
 				}
@@ -5203,7 +5203,7 @@ dash:
 				case c.c12:
 					cycle++
 				default:
-					page14 := c.ReadPages[a7>>8]
+					page14 := c.ReadPages[uint(a7)>>8]
 					if page14 == nil {
 						break dash
 					}
@@ -5211,9 +5211,9 @@ dash:
 					v15 := page14[byte(a7)]
 					_ = v15
 				}
-				PC, CYCLE, A, NZ, CARRY, c.overflow = pc, cycle, a, nz, carry, overflow
+				PC, CYCLE, A, NZ, c.carry, c.overflow = pc, cycle, a, nz, carry, overflow
 			} else {
-				pc, cycle, a, x, nz, carry, overflow, decimal := PC+1, CYCLE+1, A, X, NZ, CARRY, c.overflow, c.decimal
+				pc, cycle, a, nz, x, carry, overflow, decimal := PC+1, CYCLE+1, A, NZ, c.X, c.carry, c.overflow, c.decimal
 				i1 := x
 				pc2 := pc
 				pc = pc2 + 2
@@ -5231,12 +5231,12 @@ dash:
 					} else {
 						uncarried8 = base6&0xFF00 | a7&0xFF
 					}
-					if c.ReadPages[(uncarried8)>>8] == nil {
+					if c.ReadPages[uint(uncarried8)>>8] == nil {
 						break dash
 					}
 					cycle++
 				}
-				page9 := c.ReadPages[a7>>8]
+				page9 := c.ReadPages[uint(a7)>>8]
 				if page9 == nil {
 					break dash
 				}
@@ -5253,10 +5253,10 @@ dash:
 					nz = uint16(v13)
 					a = v13
 				}
-				PC, CYCLE, A, NZ, CARRY, c.overflow = pc, cycle, a, nz, carry, overflow
+				PC, CYCLE, A, NZ, c.carry, c.overflow = pc, cycle, a, nz, carry, overflow
 			}
 		case 0xFE:
-			pc, cycle, x, nz := PC+1, CYCLE+1, X, NZ
+			pc, cycle, nz, x := PC+1, CYCLE+1, NZ, c.X
 			i1 := x
 			pc2 := pc
 			pc = pc2 + 2
@@ -5268,7 +5268,7 @@ dash:
 			base6 := word(lo4, v5)
 			a7 := base6 + uint16(i1)
 			if c.c12 && a7^base6 <= 0xFF {
-				if c.ReadPages[(a7)>>8] == nil {
+				if c.ReadPages[uint(a7)>>8] == nil {
 					break dash
 				}
 				cycle++
@@ -5279,12 +5279,12 @@ dash:
 				} else {
 					uncarried8 = base6&0xFF00 | a7&0xFF
 				}
-				if c.ReadPages[(uncarried8)>>8] == nil {
+				if c.ReadPages[uint(uncarried8)>>8] == nil {
 					break dash
 				}
 				cycle++
 			}
-			page9 := c.ReadPages[a7>>8]
+			page9 := c.ReadPages[uint(a7)>>8]
 			if page9 == nil {
 				break dash
 			}
@@ -5293,7 +5293,7 @@ dash:
 			cycle++
 			v11 := v10 + 1
 			nz = uint16(v11)
-			page12 := c.WritePages[a7>>8]
+			page12 := c.WritePages[uint(a7)>>8]
 			if page12 == nil || a7 <= 1 {
 				break dash
 			}
@@ -5308,6 +5308,6 @@ dash:
 			break
 		}
 	}
-	c.PC, c.Cycle, c.A, c.X, c.Y, c.nz, c.carry = PC, CYCLE, A, X, Y, NZ, CARRY
+	c.PC, c.Cycle, c.A, c.nz = PC, CYCLE, A, NZ
 	return arrived
 }

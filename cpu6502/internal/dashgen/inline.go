@@ -13,10 +13,11 @@ import (
 const giveUp = "break dash\n"
 
 // An instruction has copies of the registers that it uses, named in lower case. The busy
-// ones come from locals in upper case, and the others from the CPU.
+// ones come from locals in upper case, and the others from the CPU: any more locals, and
+// the compiler spills them all at every instruction.
 var (
-	busy      = []string{"PC", "Cycle", "A", "X", "Y", "nz", "carry"}
-	registers = append(slices.Clip(busy), "S", "overflow", "decimal", "masked")
+	busy      = []string{"PC", "Cycle", "A", "nz"}
+	registers = append(slices.Clip(busy), "X", "Y", "carry", "S", "overflow", "decimal", "masked")
 )
 
 func home(register string) string {
@@ -90,7 +91,7 @@ func (in *inliner) keep(name, value string) string {
 // page gives up unless an address is in one of the CPU's tables, and returns its byte.
 func (in *inliner) page(table, address, orIf string) string {
 	page := in.fresh("page")
-	in.emit("%[1]s := c.%[2]s[%[3]s>>8]\nif %[1]s == nil%[4]s {\n%[5]s}\ncycle++", page, table, address, orIf, giveUp)
+	in.emit("%[1]s := c.%[2]s[uint(%[3]s)>>8]\nif %[1]s == nil%[4]s {\n%[5]s}\ncycle++", page, table, address, orIf, giveUp)
 	return fmt.Sprintf("%s[byte(%s)]", page, address)
 }
 
@@ -109,7 +110,7 @@ func (in *inliner) method(name string, args []ast.Expr, from scope) string {
 	case "read":
 		return in.keep("v", in.page("ReadPages", in.keep("at", arg(0)), ""))
 	case "touch":
-		in.emit("if c.ReadPages[(%s)>>8] == nil {\n%s}\ncycle++", arg(0), giveUp)
+		in.emit("if c.ReadPages[uint(%s)>>8] == nil {\n%s}\ncycle++", arg(0), giveUp)
 	case "hold":
 		v := arg(1)
 		in.emit("cycle++")

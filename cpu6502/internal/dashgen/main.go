@@ -92,7 +92,7 @@ func (c *CPU) dash(limit int64) (arrived bool) {
 	%[1]s := %[2]s
 dash:
 	for {
-		code := c.ReadPages[PC>>8]
+		code := c.ReadPages[uint(PC)>>8]
 		if code == nil || byte(PC) > 0xFD {
 			break
 		}
