@@ -92,7 +92,7 @@ func abortMove[T size](c *CPU, op uint16, a uint32, v T, ahead int32) {
 	case inMemory(op) || to >= modeShort:
 		test(c, v)
 	case to >= modeDisplaced:
-		c.nz = int64(v)
+		c.setNZ(v < 0, c.zero() && int32(v)>>16 == 0) // the high word alone, which can only clear Z (cputester)
 	}
 	c.align(a, dataWrite, ahead)
 }

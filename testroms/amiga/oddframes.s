@@ -1,6 +1,6 @@
-; What an address error leaves when the user's stack, or an interrupt's handler, is odd.
-; The rules are those of cputester's stack and vector sets. It writes 0 to the exit port
-; if it passes, or else the number of the check that failed.
+; What an address error leaves when the user's stack, MOVE's destination or an interrupt's
+; handler is odd. The rules are those of cputester's cases. It writes 0 to the exit port if
+; it passes, or else the number of the check that failed.
 
 	opt	o-
 
@@ -63,6 +63,18 @@ super	move.w	#$7fff,INTENA
 	expect	ODD,a4
 	expect	ODD-4,a0
 
+	lea	ODD,a0
+	moveq	#1,d6			; Z is left alone, since the high word is zero
+	lea	.set,a5
+	move.w	#$1f,ccr
+	move.l	d6,2(a0)
+.set	expect	$2717,d3
+	moveq	#0,d6
+	lea	.clear,a5
+	move.w	#0,ccr
+	move.l	d6,2(a0)
+.clear	expect	$2700,d3
+
 	lea	.soft,a5
 	move.l	#$123,$64.w
 	move.w	#$c004,INTENA
@@ -76,11 +88,14 @@ super	move.w	#$7fff,INTENA
 exit	move.b	d7,EXIT
 	bra.s	exit
 
-; caught puts the frame's first word in d0, its opcode in d1, its PC in d2, and USP in a4.
+; caught puts the frame's first word in d0, its opcode in d1, its PC in d2 and its SR in
+; d3, and USP in a4.
 caught	moveq	#0,d0
 	moveq	#0,d1
+	moveq	#0,d3
 	move.w	(sp),d0
 	move.w	6(sp),d1
+	move.w	8(sp),d3
 	move.l	10(sp),d2
 	move.l	usp,a4
 	lea	14(sp),sp
