@@ -1,5 +1,7 @@
 package vic
 
+import "encoding/binary"
+
 // This file is the video matrix: bad lines, the counters VC and RC, and the
 // addresses of the c- and g-accesses.
 
@@ -62,7 +64,12 @@ func (c *Chip) readMatrix(vc uint16, column, n int) {
 	base := c.matrixBase()
 	matrix := (*[1024]byte)(c.Memory.Blocks[base>>12&3][base&0xFFF:])
 	codes, colors := c.codes[column:][:n], c.colors[column:][:n]
-	for i := range codes {
+	i := 0
+	for at := int(vc); i+8 <= n && at+8 <= len(matrix); i, at = i+8, at+8 {
+		*(*[8]byte)(codes[i:]) = [8]byte(matrix[at:])
+		binary.LittleEndian.PutUint64(colors[i:], binary.LittleEndian.Uint64(c.Memory.Color[at:])&0x0F0F0F0F0F0F0F0F)
+	}
+	for ; i < n; i++ {
 		at := (int(vc) + i) & 0x3FF
 		codes[i], colors[i] = matrix[at], c.Memory.Color[at]&0x0F
 	}

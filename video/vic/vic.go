@@ -82,6 +82,9 @@ func (c *Chip) Sync(cycle int64) {
 		}
 		first := c.x + 1
 		if first > c.lineCycles {
+			if c.skipLines(cycle) {
+				continue
+			}
 			first = 1
 		}
 		last := int(min(int64(c.lineCycles), int64(first)+cycle-c.cycle-1))
