@@ -124,6 +124,7 @@ type Machine struct {
 	returned  cpu6502.State
 	commanded bool
 	turn      turn
+	seeksWait bool // the breakpoint in the wait for a key is there only to end it
 }
 
 // software is what a machine knows beyond its board, and a snapshot must hold.

@@ -2,6 +2,7 @@ package bbc
 
 import (
 	"math"
+	"slices"
 
 	"github.com/vblank-emu/vblank/audio/sn76489"
 	"github.com/vblank-emu/vblank/cpu6502"
@@ -241,11 +242,7 @@ func (b *board) ask(i int) {
 func (b *board) schedule() {
 	b.cpu.SetIRQ(b.irqs != 0)
 	b.cpu.SetNMI(b.nmis != 0)
-	b.nextEvent = never
-	for _, at := range &b.events {
-		b.nextEvent = min(b.nextEvent, at)
-	}
-	if !b.reference {
+	if b.nextEvent = slices.Min(b.events[:]); !b.reference {
 		b.cpu.Deadline = b.nextEvent
 	}
 }

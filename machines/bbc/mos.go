@@ -3,6 +3,7 @@ package bbc
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/vblank-emu/vblank/cpu6502"
@@ -15,9 +16,10 @@ import (
 // Watching them changes nothing in the board.
 type landmarks struct {
 	// In the operating system:
-	started uint16 // the second instruction after a reset
-	print   uint16 // the code in A goes to the VDU driver
-	waitKey uint16 // on every turn of the wait for a key
+	started   uint16 // the second instruction after a reset
+	print     uint16 // the code in A goes to the VDU driver
+	beginWait uint16 // for a key, once it is settled whether there is a time limit
+	waitKey   uint16 // on every turn of that wait
 	// Its pointers into the keyboard's buffer:
 	keysOut, keysIn uint16
 
@@ -32,12 +34,12 @@ type landmarks struct {
 var (
 	// OS 1.20 and BASIC II.
 	modelBLandmarks = landmarks{
-		started: 0xD9CF, print: 0xC4C0, waitKey: 0xDEE6, keysOut: 0x2D8, keysIn: 0x2E1,
+		started: 0xD9CF, print: 0xC4C0, beginWait: 0xDEC9, waitKey: 0xDEE6, keysOut: 0x2D8, keysIn: 0x2E1,
 		getCommand: 0x8B06, gotCommand: 0x8B0B, returned: 0x8F17, failed: 0xB413, ownHandler: 0xB433,
 	}
 	// MOS 3.20 and BASIC IV.
 	masterLandmarks = landmarks{
-		started: 0xE366, print: 0xC027, waitKey: 0xE7D7, keysOut: 0x2D7, keysIn: 0x2E0,
+		started: 0xE366, print: 0xC027, beginWait: 0xE7BE, waitKey: 0xE7D7, keysOut: 0x2D7, keysIn: 0x2E0,
 		getCommand: 0x8F8F, gotCommand: 0x8F97, returned: 0x92FD, failed: 0xB296, ownHandler: 0xB2AF,
 	}
 )
@@ -81,9 +83,8 @@ func peekText(p processor, a uint16) string {
 	return string(text)
 }
 
-// watchLandmarks sets the CPU's breakpoints for a run. The wait for a key is a tight
-// loop, so it is watched only when that can end the run.
-func (m *Machine) watchLandmarks(idle bool) {
+// watchLandmarks sets the CPU's breakpoints for a run.
+func (m *Machine) watchLandmarks(limit *machines.Limit) {
 	b := m.board
 	l := &b.firmware.landmarks
 	for _, a := range [...]uint16{l.started, l.print, serviceEntry, oscli} {
@@ -96,7 +97,18 @@ func (m *Machine) watchLandmarks(idle bool) {
 	for _, a := range [...]uint16{l.getCommand, l.gotCommand, l.returned, l.failed} {
 		language.SetBreakpoint(a, true)
 	}
-	b.cpu.SetBreakpoint(l.waitKey, idle || b.probe.Executes(l.waitKey))
+	wanted := b.probe.Executes(l.waitKey) || slices.Contains(limit.Addresses, uint32(l.waitKey))
+	m.seeksWait = limit.Idle && !wanted
+	b.cpu.SetBreakpoint(l.beginWait, m.seeksWait || b.probe.Executes(l.beginWait))
+	b.cpu.SetBreakpoint(l.waitKey, wanted)
+}
+
+// watchWait stops the CPU in the wait for a key only while that can end the run, as a
+// loop with a breakpoint in it cannot be skipped.
+func (m *Machine) watchWait() {
+	if b := m.board; m.seeksWait {
+		b.cpu.SetBreakpoint(b.firmware.waitKey, m.typist.Next == 0 && b.ram[timedWait] == 0)
+	}
 }
 
 // passLandmark notes the CPU's arrival at a breakpoint.
@@ -110,6 +122,8 @@ func (m *Machine) passLandmark() {
 	case k == b.firmware.basicBank && b.parasite == nil:
 		m.passBasicLandmark(b)
 	case k != osBank:
+	case pc == l.beginWait:
+		m.watchWait()
 	case pc == l.print && b.parasite != nil:
 		m.printWithTube(b.cpu.A)
 	case pc == l.print:

@@ -105,6 +105,31 @@ func TestBasicMatchesReference(t *testing.T) {
 	})
 }
 
+// The system's waits are skipped by arithmetic, and must end as if they had been run.
+func TestWaitsMatchReference(t *testing.T) {
+	for _, o := range []bbc.Options{{}, {Model: bbc.Master}, {Tube: true}, {Model: bbc.Master, Tube: true}} {
+		t.Run(fmt.Sprint(o.Model, " tube=", o.Tube), func(t *testing.T) {
+			t.Parallel()
+			b := bootBeeb(t, o)
+			matchReference(t, o, beeb{b.Fork().(*bbc.Machine), t}, 4)
+			b.start(machines.Program{Listing: "PRINT INKEY(5):A=GET"})
+			o.Reference = true
+			m, err := bbc.New(o)
+			b.must(err)
+			b.must(m.Restore(b.Snapshot(true)))
+			reference := beeb{m, t}
+			for _, b := range []beeb{b, reference} {
+				b.finish(machines.Input)
+				b.must(b.Type(t.Context(), "A"))
+				b.finish(machines.Prompt)
+			}
+			if b.StateHash() != reference.StateHash() {
+				t.Errorf("at %v and %v they differ in %v", b.Now(), reference.Now(), differingChunks(b, reference))
+			}
+		})
+	}
+}
+
 // randomIO makes a loop that reads and writes the chips and the screen at random, under
 // the interrupts that they raise.
 func randomIO(rng *rand.Rand, model bbc.Model) string {

@@ -18,7 +18,7 @@ func (m *Machine) Run(ctx context.Context, limit machines.Limit) (machines.Stop,
 			return machines.Stop{}, fmt.Errorf("&%X is past the end of memory at &FFFF", a)
 		}
 	}
-	m.watchLandmarks(limit.Idle)
+	m.watchLandmarks(&limit)
 	cpu, probe := m.addressed()
 	for _, a := range limit.Addresses {
 		cpu.SetBreakpoint(uint16(a), true)
@@ -101,6 +101,7 @@ func (m *Machine) run(ctx context.Context, limit *machines.Limit) (machines.Reas
 			until = min(until, m.typist.Next)
 		}
 
+		m.watchWait()
 		b.exitCode = noExit
 		switch arrived, observed := m.execute(until, end, limit); {
 		case m.exitPort && b.exitCode != noExit:
