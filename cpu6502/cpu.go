@@ -85,16 +85,40 @@ func (c *CPU) Run(until int64) (atBreakpoint bool) {
 		case c.due:
 			c.takeInterrupt()
 		default:
-			if c.marks[c.PC] > breakpoint || uint64(c.Cycle-c.restedFrom) >= uint64(c.rest) {
-				c.skipTurns(until)
-			}
-			c.execute(min(until, c.restedFrom+c.rest))
+			c.execute(c.skipIdle(until))
 		}
 		if c.onBreakpoint() && !c.due && c.mode == running {
 			return true
 		}
 	}
 	return false
+}
+
+// RunDirect is Run for a machine that must know when each instruction that reaches the
+// bus begins. It stops before such an instruction, an interrupt or a NOP of one cycle,
+// and may stop sooner: Step runs what it leaves.
+func (c *CPU) RunDirect(until int64) (atBreakpoint bool) {
+	for c.Cycle < until && c.mode == running && !c.due && !c.nmiPending && (c.masked || !c.irq) && c.irqUntil < c.Cycle {
+		c.horizon = c.skipIdle(until)
+		if limit := min(c.horizon, c.Deadline-longestDashed+1); c.Cycle >= limit || !c.dash(limit) {
+			break
+		}
+		if c.onBreakpoint() {
+			return true
+		}
+	}
+	return false
+}
+
+// longestDashed is the most cycles that an instruction in a dash takes.
+const longestDashed = 7
+
+// skipIdle skips what it can of an idle loop, and returns when to try again.
+func (c *CPU) skipIdle(until int64) int64 {
+	if c.marks[c.PC] > breakpoint || uint64(c.Cycle-c.restedFrom) >= uint64(c.rest) {
+		c.skipTurns(until)
+	}
+	return min(until, c.restedFrom+c.rest)
 }
 
 // execute runs at least one instruction, and more while nothing needs attention.
@@ -105,8 +129,8 @@ func (c *CPU) execute(until int64) {
 	}
 	for {
 		// A dash must end by the deadline, and is not worth starting for one instruction.
-		const longest, shortest = 7, 2
-		if limit := min(c.horizon, c.Deadline-longest+1); c.Cycle+shortest < limit && c.dash(limit) {
+		const shortest = 2
+		if limit := min(c.horizon, c.Deadline-longestDashed+1); c.Cycle+shortest < limit && c.dash(limit) {
 			break
 		}
 		pc := c.PC

@@ -116,6 +116,7 @@ func (c *CPU) rehearse() (cycles int64) {
 	c.bus, c.Deadline = t, math.MinInt64
 	for passes := 0; passes < mostPasses && cycles < longestTurn; {
 		c.ops[c.imm()](c)
+		t.failed = t.failed || c.Cycle == state.Cycle+cycles+1 // see RunDirect
 		cycles, t.unmasks = c.Cycle-state.Cycle, t.unmasks || !c.masked
 		if t.failed || c.mode != running || c.onBreakpoint() {
 			break

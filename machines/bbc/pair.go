@@ -151,12 +151,15 @@ func (m *Machine) hostTurn(until int64, limit *machines.Limit) (over bool) {
 	if arrived {
 		m.passLandmark()
 		b.probe.Arrived(b.cpu, b.banks[b.cpu.PC>>8].String())
-		_, over = b.waiting()
+		_, waiting := b.waiting()
+		if over = waiting && limit.Idle && m.typist.Next == 0; over {
+			b.parasite.began = b.Now() // the run ends here whether or not that was in a stride
+		}
 	}
 	if describe || arrived || b.probe.HasHits() {
 		m.noteTurn(b.cpu, &b.probe, arrived)
 	}
-	return over && limit.Idle && m.typist.Next == 0 || b.cpu.Halted()
+	return over || b.cpu.Halted()
 }
 
 func (m *Machine) parasiteTurn(until int64, limit *machines.Limit) (over bool) {

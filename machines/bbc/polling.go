@@ -19,6 +19,8 @@ type poller struct {
 const (
 	bitOpcode  = 0x2C // BIT of an absolute address
 	longestLap = 32
+	// margin is the most cycles in an instruction that does not reach the bus.
+	margin = 8
 )
 
 // polls reports whether a CPU with its code in memory is at the start of a lap, and sets lap.
@@ -70,15 +72,19 @@ func lapLength(cpu *cpu6502.State, memory []byte, tube *ula.ULA, side ula.Side) 
 // strideParasite runs one of the parasite's instructions or, if the host polls, those that
 // begin by a cycle. It stops at anything that a run must look at.
 func (b *board) strideParasite(until int64) (arrived bool) {
-	const margin = 8 // the host's last instruction must end before its next event
 	p, w := b.parasite, &b.parasite.hostPoller
-	until = min(until, b.nextEvent-margin)
+	until = min(until, b.nextEvent-margin) // the host's last instruction must end before its next event
 	if until < p.next()+longestLap || !b.mayStride() || !b.tubeAnswers() || b.cpu.Cycle == w.seen.Cycle ||
 		!w.polls(&b.cpu.State, b.ram[:screenPage<<8], &p.ula, ula.Host) {
 		return p.step()
 	}
 	for exitCode, end := b.exitCode, until*hostTicks/p.ticks; ; {
-		if arrived = p.step(); arrived || w.lap == 0 || p.cpu.Cycle > end || p.probe.HasHits() || b.exitCode != exitCode || p.cpu.Halted() {
+		if arrived = p.cpu.RunDirect(end - margin); arrived {
+			p.began = p.next() - 1 // or before, which the Tube cannot tell
+		} else {
+			arrived = p.step()
+		}
+		if arrived || w.lap == 0 || p.cpu.Cycle > end || p.probe.HasHits() || b.exitCode != exitCode || p.cpu.Halted() {
 			b.wakeHost()
 			return arrived
 		}
@@ -93,7 +99,12 @@ func (b *board) strideHost(until int64) (arrived bool) {
 		return b.stepHost()
 	}
 	for exitCode, frames := b.exitCode, b.display.Frames(); ; {
-		if arrived = b.stepHost(); arrived || w.lap == 0 || b.cpu.Cycle > until || b.probe.HasHits() ||
+		if arrived = b.cpu.RunDirect(until - margin); arrived {
+			p.began = b.Now()
+		} else {
+			arrived = b.stepHost()
+		}
+		if arrived || w.lap == 0 || b.cpu.Cycle > until || b.probe.HasHits() ||
 			b.exitCode != exitCode || b.cpu.Halted() || b.display.Frames() != frames {
 			p.wake()
 			return arrived

@@ -114,6 +114,15 @@ func TestTubeRunsAlikeHoweverItIsWatched(t *testing.T) {
 	})
 }
 
+// A loop that would be idle, and one that is not, with the NOPs that must wait for the host's next cycle.
+func TestTubeStridesOverShortNOPs(t *testing.T) {
+	onBothTubes(t, func(t *testing.T, b beeb) {
+		b.start(b.assemble(" ldy #9\n- !byte 3,3,11\n dex\n bne -\n lda #'A'\n jsr $ffee\n dey\n bpl -\n- !byte 3,3,3\n nop\n jmp -"))
+		b.run(machines.Limit{Addresses: []uint32{0x2002}, Frames: 50})
+		matchReference(t, bbc.Options{Model: bbc.Model(b.Info().Model), Tube: true}, b, 3)
+	})
+}
+
 // The blocks go by NMI and by polling, in both directions.
 func TestTubeSavesAndLoads(t *testing.T) {
 	onBothTubes(t, func(t *testing.T, b beeb) {
