@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,12 +10,14 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
 	"github.com/vblank-emu/vblank/examples"
 	"github.com/vblank-emu/vblank/machines"
+	"github.com/vblank-emu/vblank/machines/catalog"
 	"github.com/vblank-emu/vblank/machines/session"
 )
 
@@ -22,6 +25,7 @@ type benchFlags struct {
 	programFlags
 	seconds, warmUp, windows int
 	peers                    []string
+	prompt                   bool
 }
 
 func newBenchCommand() *cobra.Command {
@@ -30,7 +34,7 @@ func newBenchCommand() *cobra.Command {
 		Use:   "bench [FILE]",
 		Short: "Measure speed and memory, alone or beside other emulators",
 		Long: `Measure emulated seconds per CPU second on FILE, or on a built-in example:
-headless, and with every pixel and sample made.
+headless, and with every pixel and sample made. With --prompt nothing is loaded.
 
 Each --peer takes its turn in every window, so that all suffer the same noise. Its
 command is split at spaces outside quotes and run without a shell. In it {file},
@@ -40,6 +44,7 @@ command is split at spaces outside quotes and run without a shell. In it {file},
 		RunE:    f.run,
 	}
 	f.addMachine(cmd)
+	cmd.Flags().BoolVar(&f.prompt, "prompt", false, "measure --model waiting at its prompt, with no FILE")
 	cmd.Flags().IntVar(&f.seconds, "seconds", 20, "emulated seconds in a window")
 	cmd.Flags().IntVar(&f.warmUp, "warm-up", 5, "emulated seconds that are not measured, enough for a peer to boot and start FILE")
 	cmd.Flags().IntVar(&f.windows, "windows", 5, "how many windows to take the median of")
@@ -78,8 +83,8 @@ func (f *benchFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	start := func() (*session.Session, error) {
 		s, err := session.New(ctx, model, options)
-		if err != nil {
-			return nil, err
+		if err != nil || f.prompt {
+			return s, err
 		}
 		if _, err := s.Start(ctx, program); err != nil {
 			return nil, errors.Join(err, s.Close())
@@ -137,7 +142,14 @@ func (f *benchFlags) run(cmd *cobra.Command, args []string) error {
 }
 
 func (f *benchFlags) program(cmd *cobra.Command, args []string) (session.Program, error) {
-	if len(args) > 0 {
+	wantsFile := func(peer string) bool { return strings.Contains(peer, "{file}") }
+	switch {
+	case f.prompt && (len(args) > 0 || slices.ContainsFunc(f.peers, wantsFile)):
+		return session.Program{}, errors.New("--prompt loads nothing: leave out FILE, and {file} in a peer's command")
+	case f.prompt:
+		f.model = cmp.Or(f.model, catalog.Default)
+		return session.Program{Path: "The prompt"}, nil
+	case len(args) > 0:
 		return f.read(cmd, args[0])
 	}
 	const name = "c64/rasterbars.asm"
