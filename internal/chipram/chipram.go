@@ -36,8 +36,9 @@ type Access struct {
 type Memory struct {
 	pagedram.RAM
 	mask uint32
-	// Watcher, if set, sees every access.
-	Watcher func(Access)
+	// Watcher, if set, sees the accesses in these spans as they happen, and perhaps others.
+	Watcher                     func(Access)
+	WatchedReads, WatchedWrites Span
 }
 
 // New returns cleared RAM, whose size is a power of two.
@@ -100,6 +101,11 @@ func (m *Memory) words(a uint32) []byte {
 
 // A Span is so many bytes from an even address. It wraps as addresses do.
 type Span struct{ First, Size uint32 }
+
+// Overlap reports whether two spans share a word.
+func (m *Memory) Overlap(s, t Span) bool {
+	return s.Size != 0 && t.Size != 0 && (m.Holds(s, t.First) || m.Holds(t, s.First))
+}
 
 // Wraps reports whether a span runs over the end of memory.
 func (m *Memory) Wraps(s Span) bool { return s.First&m.mask+s.Size > m.mask+2 }

@@ -147,6 +147,7 @@ func (b *board) rewire() {
 // changed follows every change to a device.
 func (b *board) changed(device int) {
 	b.events[device] = b.devices[device].nextEvent(b)
+	b.agnus.SetDiskIdle(!b.disks.Busy())
 	b.agnus.SetAlarm(slices.Min(b.events[:]))
 	b.cpu.Deadline = 0 // until the next access has looked again
 }

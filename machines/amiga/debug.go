@@ -15,7 +15,7 @@ import (
 // SetWatches implements [machines.Debugger]. A watch on chip RAM sees DMA too, and one on
 // a custom register the copper's moves.
 func (m *Machine) SetWatches(watches []machines.Watch) error {
-	b, seesDMA, seesReads := m.board, false, false
+	b, seesDMA := m.board, false
 	watches = slices.Clone(watches)
 	for i, w := range watches {
 		space, err := m.space(w.Space, 0, 0)
@@ -23,7 +23,6 @@ func (m *Machine) SetWatches(watches []machines.Watch) error {
 			return err
 		}
 		watches[i].Space = space
-		seesReads = seesReads || w.Access == machines.Read && w.First < uint32(len(b.chip.Bytes))
 		seesDMA = seesDMA || (w.Access == machines.Read || w.Access == machines.Write) && (w.First < uint32(len(b.chip.Bytes)) || w.First < customBase+0x200 && w.Last >= customBase)
 	}
 	if err := b.probe.Set(b.cpu, watches, func(space, bank string) bool {
@@ -35,10 +34,22 @@ func (m *Machine) SetWatches(watches []machines.Watch) error {
 	if b.chip.Watcher = nil; seesDMA {
 		b.chip.Watcher = b.noteDMA
 	}
-	b.agnus.Reference = b.reference || seesReads // which shows each bitplane's word in its slot
+	b.chip.WatchedReads, b.chip.WatchedWrites = b.watchedSpan(watches, machines.Read), b.watchedSpan(watches, machines.Write)
 	b.agnus.Forget()
 	b.mapMemory()
 	return nil
+}
+
+// watchedSpan holds all the chip RAM that is watched for one kind of access.
+func (b *board) watchedSpan(watches []machines.Watch, access machines.Access) chipram.Span {
+	size := uint32(len(b.chip.Bytes))
+	first, end := size, uint32(0)
+	for _, w := range watches {
+		if w.Access == access && w.First < size {
+			first, end = min(first, w.First&^1), max(end, min(w.Last, size-1)|1+1)
+		}
+	}
+	return chipram.Span{First: first, Size: end - min(first, end)}
 }
 
 func (b *board) noteDMA(a chipram.Access) {

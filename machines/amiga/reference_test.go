@@ -103,7 +103,7 @@ loop
 		0x0A4, 0x0A6, 0x0A8, 0x0AA, 0x0B4, 0x0B6, 0x100, 0x102, 0x104, 0x110, 0x140, 0x142, 0x144, 0x148, 0x180, 0x182, 0x1A2}
 	for range 400 {
 		cia := []int{0xBFE001, 0xBFD000}[rng.IntN(2)] + 0x100*(4+rng.IntN(12))
-		switch v := rng.IntN(1 << 16); rng.IntN(12) {
+		switch v := rng.IntN(1 << 16); rng.IntN(14) {
 		case 0:
 			source += fmt.Sprintf(" move.w %d(a6),d0\n add.w d0,$%x\n", 2*rng.IntN(16), 0x50000+v&^1)
 		case 1:
@@ -118,6 +118,12 @@ loop
 			source += fmt.Sprintf(" move.w #%d,$96(a6)\n", []int{v | 0x8200, v &^ 0x8200, v | 0x8200}[v%3]&^0x90)
 		case 6:
 			source += fmt.Sprintf(" move.l #$%x,%d(a6)\n", 0x50000+v&^1, []int{0xA0, 0xE0, 0xE4, 0xE8, 0x120, 0x128, 0x50}[v%7])
+		case 7: // a blit from and to what is on show, with the CPU in the way
+			at := 0x58000 + v&0xFE
+			for _, pointer := range []int{0xE0, 0x48, 0x4C, 0x50, 0x54} {
+				source += fmt.Sprintf(" move.l #$%x,%d(a6)\n", at+2*rng.IntN(32), pointer)
+			}
+			source += fmt.Sprintf(" move.w #%d,$58(a6)\n lea $%x,a0\n moveq #40,d0\n add.b (a0)+,d6\n add.w d6,1(a0)\n add.b (a0)+,d6\n dbra d0,*-8\n", 128+v>>10, at)
 		default:
 			source += fmt.Sprintf(" move.w #%d,%d(a6)\n", v, plain[rng.IntN(len(plain))])
 		}
@@ -135,6 +141,43 @@ func TestRandomProgramsMatchReference(t *testing.T) {
 			d.run(machines.Limit{Frames: 40})
 			matchReference(t, o, d, 6)
 		})
+	}
+}
+
+func TestDMAHitsMatchReference(t *testing.T) {
+	var o amiga.Options
+	d := bootDesk(t, o)
+	d.startSource(takeOver + `
+	move.w	#$1000,$100(a6)
+	move.l	#$0b5a0000,$40(a6)
+	move.w	#$8340,$96(a6)
+loop	move.l	#$58000,d0
+	move.l	d0,$e0(a6)
+	move.l	d0,$48(a6)
+	move.l	d0,$54(a6)
+	move.l	#$57000,$50(a6)
+	move.w	#64*20+30,$58(a6)
+wait	btst	#6,2(a6)
+	bne.s	wait
+	bra.s	loop`)
+	d.run(machines.Limit{Frames: 2})
+	var hits [2][]machines.Hit
+	sources := map[string]bool{}
+	for i := range hits {
+		o.Reference = i == 1
+		m, err := amiga.New(o)
+		d.must(err)
+		d.must(m.Restore(d.Snapshot(true)))
+		d.must(m.SetWatches([]machines.Watch{{Access: machines.Read, First: 0x58081, Last: 0x580C0}, {Access: machines.Write, First: 0x58100, Last: 0x58110}}))
+		desk{m, t}.run(machines.Limit{Frames: 1, Observe: func(s *machines.Step) bool {
+			for _, hit := range s.Hits {
+				hits[i], sources[hit.Source] = append(hits[i], hit), true
+			}
+			return false
+		}})
+	}
+	if !sources["bitplane"] || !sources["blitter"] || !slices.Equal(hits[0], hits[1]) {
+		t.Errorf("%d hits, and %d in reference mode, by %v", len(hits[0]), len(hits[1]), sources)
 	}
 }
 

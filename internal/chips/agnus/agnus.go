@@ -19,8 +19,6 @@
 package agnus
 
 import (
-	"math"
-
 	"github.com/vblank-emu/vblank/internal/chipram"
 	"github.com/vblank-emu/vblank/internal/chips/agnus/blitter"
 )
@@ -56,10 +54,11 @@ type Chip struct {
 	Reference bool
 
 	plan
-	alarm  int64
-	model  Model
-	memory *chipram.Memory
-	bus    Bus
+	alarm    int64
+	diskIdle bool
+	model    Model
+	memory   *chipram.Memory
+	bus      Bus
 }
 
 // State is all that the chip remembers. It holds no pointers.
@@ -92,7 +91,7 @@ const (
 
 // New returns a chip that is yet to be reset or restored.
 func New(model Model, memory *chipram.Memory, bus Bus) *Chip {
-	return &Chip{model: model, memory: memory, bus: bus, alarm: math.MaxInt64}
+	return &Chip{model: model, memory: memory, bus: bus, alarm: never}
 }
 
 // Reset clears the registers. The beam goes on, or starts in the first frame.
@@ -107,7 +106,19 @@ func (c *Chip) Reset() {
 }
 
 // SetAlarm says when to call the bus, which must then set another time.
-func (c *Chip) SetAlarm(cycle int64) { c.alarm, c.calm, c.steady = cycle, 0, 0 }
+func (c *Chip) SetAlarm(cycle int64) {
+	c.alarm = cycle
+	c.disturb()
+}
+
+// SetDiskIdle says whether the bus would pass up the disk's slots, so that it need not be asked.
+func (c *Chip) SetDiskIdle(idle bool) {
+	if idle != c.diskIdle {
+		c.diskIdle = idle
+		c.fixed = c.fixedSlots()
+		c.disturb()
+	}
+}
 
 // Cycle returns the last slot that has run.
 func (s *State) Cycle() int64 { return s.cycle }
@@ -161,9 +172,13 @@ func (c *Chip) blitterMay(cpuFirst bool) bool {
 }
 
 func (c *Chip) blitterSlot() (free bool) {
+	if a, due := c.blitter.Destination(); due {
+		c.fetchBefore(a)
+	}
 	taken, done := c.blitter.Step(c.memory)
 	if done {
 		c.blitting = false
+		c.disturb()
 		c.bus.BlitDone()
 	}
 	return !taken

@@ -9,21 +9,23 @@ import (
 
 // The bitplanes and the blitter fall behind the beam, and catch up in
 // bulk. Each knows the memory that it will reach, and catches up before anybody could tell
-// the difference. Where the blitter would write what the bitplanes fetch, it does not fall behind.
+// the difference. Neither falls behind in memory that is watched, nor does the blitter in a
+// line, or where it writes what the bitplanes fetch.
 
 // A fetchPlan is for slots in which the bitplanes' registers stand.
 type fetchPlan struct {
-	slots  uint64 // those that they take, modulo 64
-	end    int    // the first that is not planned
-	run    int    // the last that has been run
-	reach  uint32 // how many bytes a plane may fetch; 0 if there is nothing to run
-	fouled bool   // the blitter would write there
+	slots   uint64 // those that they take, modulo 64
+	end     int    // the first that is not planned
+	run     int    // the last that has been run
+	reach   uint32 // how many bytes a plane may fetch; 0 if there is nothing to run
+	watched bool   // so they must not fall behind
 }
 
 // A blitPlan counts the slots that the blitter has been offered, and has run, since its outlook.
 type blitPlan struct {
 	blitter.Outlook
 	offered, run int
+	prompt       bool  // it has none, and must not fall behind for now
 	delay        int64 // how long it is sure to keep the CPU waiting
 }
 
@@ -41,7 +43,7 @@ func (c *Chip) Settle() {
 }
 
 // Forget drops all plans. It must follow any assignment to State, and a change of
-// Reference or of the memory's Watcher.
+// Reference or of what is watched.
 func (c *Chip) Forget() { c.plan = plan{fixed: c.fixedSlots()} }
 
 // BeforeRead must come before the CPU reads chip RAM.
@@ -56,14 +58,19 @@ func (c *Chip) ifWritten(a uint32, then func(*Chip)) {
 
 // BeforeWrite must come before the CPU writes chip RAM.
 func (c *Chip) BeforeWrite(a uint32) {
-	if c.fetchesFrom(chipram.Span{First: a &^ 1, Size: 2}) {
-		c.runFetches()
-	}
+	c.fetchBefore(a)
 	if b := &c.blit; b.run < b.offered {
 		m := c.memory
 		if m.Holds(b.Written, a) || m.Holds(b.Read[0], a) || m.Holds(b.Read[1], a) || m.Holds(b.Read[2], a) {
 			c.runBlit()
 		}
+	}
+}
+
+// fetchBefore comes before a write.
+func (c *Chip) fetchBefore(a uint32) {
+	if c.fetchesFrom(chipram.Span{First: a &^ 1, Size: 2}) {
+		c.runFetches()
 	}
 }
 
@@ -89,6 +96,7 @@ func (c *Chip) planFetches() {
 	f.slots = bits.RotateLeft64(uint64(p.slots)*0x0101_0101_0101_0101, c.h-phase)
 	units := max(min(f.end, c.lineLength)-c.h, 0)/8 + 1
 	f.reach = uint32(units) * p.unitBytes()
+	f.watched = c.fetchesFrom(c.memory.WatchedReads)
 	if c.fetchesFrom(c.blit.Written) {
 		c.dropBlitPlan()
 	}
@@ -124,7 +132,7 @@ func (c *Chip) dropFetchPlan() {
 func (c *Chip) runFetches() {
 	p, f := &c.planes, &c.fetches
 	for f.run < c.h && p.fetching {
-		if units := (c.h - f.run) / 8; units > 0 && p.phase == 0 && !p.stopping && !p.lastUnit {
+		if units := (c.h - f.run) / 8; units > 0 && p.phase == 0 && !p.lastUnit {
 			c.fetchUnits(f.run+1, units)
 			f.run += 8 * units
 		} else {
@@ -134,8 +142,8 @@ func (c *Chip) runFetches() {
 	}
 }
 
-// fetchUnits runs whole units from a slot, short of the last. Unless they are shown, only
-// the words that stay in the latches are read.
+// fetchUnits runs whole units from a slot. Unless they are shown, only the words that stay
+// in the latches are read.
 func (c *Chip) fetchUnits(slot, units int) {
 	p, m := &c.planes, c.memory
 	pointers, size := p.pointers[:p.count], uint32(units)*p.unitBytes()
@@ -152,27 +160,41 @@ func (c *Chip) fetchUnits(slot, units int) {
 		}
 	}
 	for n := range pointers {
-		pointers[n] += size
+		if pointers[n] += size; p.stopping { // then the plan ends with this unit
+			pointers[n] += uint32(p.modulos[n&1])
+		}
 	}
+	p.fetching, p.stopping = !p.stopping, false
 }
 
 func (c *Chip) planBlit() {
-	if c.dropBlitPlan(); c.fetches.fouled || c.memory.Watcher != nil {
+	c.dropBlitPlan()
+	b := &c.blit
+	if b.prompt = c.blitter.DrawsLines(); b.prompt {
 		return
 	}
-	b := &c.blit
 	for _, steps := range [...]int{4 * shortLine, shortLine / 4} {
-		c.blitter.Look(&b.Outlook, steps)
-		if c.fetches.fouled = c.fetchesFrom(b.Written); !c.fetches.fouled {
+		if c.blitter.Look(&b.Outlook, steps); c.mayPutOff(&b.Outlook) {
+			b.prompt = false
 			break
 		}
-		*b = blitPlan{}
+		*b = blitPlan{prompt: true}
 	}
 	if b.Steps != 0 && b.Idle == 0 {
 		if b.delay = patience; c.dmacon&blitterFirst != 0 {
 			b.delay = 1 << 40 // longer than any blit
 		}
 	}
+}
+
+func (c *Chip) mayPutOff(o *blitter.Outlook) bool {
+	m := c.memory
+	for _, read := range o.Read {
+		if m.Overlap(m.WatchedReads, read) {
+			return false
+		}
+	}
+	return !m.Overlap(m.WatchedWrites, o.Written) && !c.fetchesFrom(o.Written)
 }
 
 func (c *Chip) settleBlit() {

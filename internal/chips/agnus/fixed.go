@@ -23,7 +23,7 @@ const (
 func (c *Chip) fixedSlots() uint64 {
 	dma := uint64(c.DMA())
 	slots := (dma&1 | dma&2<<1 | dma&4<<2 | dma&8<<3) << firstAudioSlot
-	if dma&diskDMA != 0 {
+	if dma&diskDMA != 0 && !c.diskIdle {
 		slots |= diskSlots
 	}
 	for n := 0; n < len(c.sprites) && dma&spriteDMA != 0; n++ {

@@ -1,6 +1,9 @@
 package agnus
 
-import "math/bits"
+import (
+	"math"
+	"math/bits"
+)
 
 // Most slots are calm: only refresh, the bitplanes and the blitter can want them, and they
 // do so in patterns that are known ahead. The beam crosses those by counting bits, and
@@ -18,6 +21,8 @@ type plan struct {
 
 // patience is how many slots the CPU waits for a blitter without priority.
 const patience = 3
+
+const never = math.MaxInt64
 
 // refreshes has, for each slot, a mask of refresh from there on.
 var refreshes = func() (masks [256]uint64) {
@@ -37,13 +42,30 @@ func (c *Chip) open() uint64 {
 
 func (c *Chip) skip(slots int) { c.h, c.cycle = c.h+slots, c.cycle+int64(slots) }
 
-// coast crosses so many calm slots.
+// coast crosses so many calm slots, or only some of them.
 func (c *Chip) coast(slots int) {
-	if c.blitting && slots > 0 {
+	if c.blitting {
 		slots = min(slots, 64)
 		c.blit.offered += bits.OnesCount64(c.open() << (-slots & 63))
 	}
 	c.skip(slots)
+}
+
+// plod is coast for a blitter that is prompt. It stops early at the blit's end, or at a slot
+// for a CPU that has been asking since a cycle, which is what it reports.
+func (c *Chip) plod(slots int, cpuSince int64) (free bool) {
+	slots = min(slots, 63)
+	h, cycle := c.h, c.cycle
+	for open := c.open() & (1<<(slots&63) - 1); open != 0; open &= open - 1 {
+		n := bits.TrailingZeros64(open) + 1
+		c.h, c.cycle = h+n, cycle+int64(n)
+		free = !c.blitterMay(c.cycle-patience >= cpuSince) || c.blitterSlot()
+		if free = free && c.cycle >= cpuSince; free || !c.blitting {
+			return free
+		}
+	}
+	c.h, c.cycle = h+slots, cycle+int64(slots)
+	return false
 }
 
 // Sync runs through a slot, to the same state as Step would.
@@ -55,10 +77,13 @@ func (c *Chip) Sync(cycle int64) {
 // Advance is Sync, but may leave the chip in arrears.
 func (c *Chip) Advance(cycle int64) {
 	for c.cycle < cycle {
-		if calm := c.calm - 1 - c.h; calm > 0 {
-			c.coast(int(min(cycle-c.cycle, int64(calm))))
-		} else {
+		switch calm := int(min(cycle-c.cycle, int64(c.calm-1-c.h))); {
+		case calm <= 0:
 			c.quickStep(false)
+		case c.blit.prompt:
+			c.plod(calm, never)
+		default:
+			c.coast(calm)
 		}
 	}
 }
@@ -66,32 +91,33 @@ func (c *Chip) Advance(cycle int64) {
 // Acquire advances to the first slot from a cycle on that the CPU can have, and returns it.
 func (c *Chip) Acquire(cycle int64) int64 {
 	for {
-		// The CPU has a chance in the first open slot after these.
-		before, calm := cycle-1+c.blit.delay-c.cycle, c.calm-1-c.h
-		if before < int64(calm) {
-			before := uint(max(before, 0))
+		// The CPU has its chance in the first open slot after so many.
+		switch before, calm := max(cycle-1+c.blit.delay-c.cycle, 0), c.calm-1-c.h; {
+		case calm <= 0:
+			if c.quickStep(c.cycle+1 >= cycle+patience) && c.cycle >= cycle {
+				return c.cycle
+			}
+		case c.blit.prompt:
+			if c.plod(calm, cycle) {
+				return c.cycle
+			}
+		case before >= int64(calm):
+			c.coast(calm)
+		default:
 			open := c.open()
-			later := open >> before
-			if n := int(before) + bits.TrailingZeros64(later); later != 0 && n < calm {
-				c.skip(n + 1)
-				if !c.blitting {
-					return c.cycle
-				}
-				c.blit.offered += bits.OnesCount64(open ^ later<<(before&63))
-				if !c.blitterMay(c.cycle >= cycle+patience) || c.blit.offer() {
-					return c.cycle
-				}
+			later := open >> uint(before)
+			n := int(before) + bits.TrailingZeros64(later)
+			if later == 0 || n >= calm {
+				c.coast(min(calm, 64))
 				continue
 			}
-			calm = min(calm, 64)
-		}
-		if calm > 0 {
-			if c.coast(calm); c.h+1 < c.calm {
-				continue
+			if c.skip(n + 1); !c.blitting {
+				return c.cycle
 			}
-		}
-		if c.quickStep(c.cycle+1 >= cycle+patience) && c.cycle >= cycle {
-			return c.cycle
+			c.blit.offered += bits.OnesCount64(open ^ later<<(before&63))
+			if !c.blitterMay(c.cycle >= cycle+patience) || c.blit.offer() {
+				return c.cycle
+			}
 		}
 	}
 }
@@ -100,7 +126,7 @@ func (c *Chip) Acquire(cycle int64) int64 {
 func (c *Chip) quickStep(cpuFirst bool) (free bool) {
 	if c.h+1 < c.steady { // only a fixed channel disturbs the calm
 		c.skip(1)
-		free = !c.fetchDue() && !c.fixedSlot() && (!c.blitterMay(cpuFirst) || c.blit.offer())
+		free = !c.fetchDue() && !c.fixedSlot() && (!c.blitterMay(cpuFirst) || c.blitterTurn())
 		c.findCalm()
 		return free
 	}
@@ -117,23 +143,24 @@ func (c *Chip) quickStep(cpuFirst bool) (free bool) {
 		c.nextSlot()
 		c.planFetches()
 	}
-	switch {
-	case c.fetchDue(), c.claimed():
-	case !c.blitterMay(cpuFirst):
-		free = true
-	case c.blit.offered < c.blit.Steps:
-		free = c.blit.offer()
-	default:
-		c.dropBlitPlan()
-		c.BeforeWrite(c.blitter.Destination())
-		free = c.blitterSlot()
+	if c.fetches.watched {
+		c.runFetches()
 	}
+	free = !c.fetchDue() && !c.claimed() && (!c.blitterMay(cpuFirst) || c.blitterTurn())
 	c.findSteady()
 	c.findCalm()
 	return free
 }
 
 func (c *Chip) fetchDue() bool { return c.fetches.slots>>(c.h&63)&1 != 0 }
+
+func (c *Chip) blitterTurn() (free bool) {
+	if c.blit.offered < c.blit.Steps {
+		return c.blit.offer()
+	}
+	c.dropBlitPlan()
+	return c.blitterSlot()
+}
 
 func (c *Chip) quickNewLine() {
 	c.dropFetchPlan()
@@ -144,6 +171,9 @@ func (c *Chip) quickNewLine() {
 	c.fixed = c.fixedSlots()
 }
 
+// disturb follows any change that may end the calm.
+func (c *Chip) disturb() { c.calm, c.steady = 0, 0 }
+
 func (c *Chip) findSteady() {
 	next := c.h + 1
 	steady := min(c.lineLength, c.fetches.end, (max(c.copperWake(), next)+1)&^1)
@@ -151,7 +181,14 @@ func (c *Chip) findSteady() {
 		if b.offered >= b.Steps {
 			c.planBlit()
 		}
-		steady = min(steady, next+b.Steps-b.offered)
+		if !b.prompt {
+			steady = min(steady, next+b.Steps-b.offered)
+		}
+	} else {
+		b.prompt = false
+	}
+	if c.fetches.watched {
+		steady = next
 	}
 	c.steady = c.h + int(min(int64(steady-c.h), c.alarm-c.cycle))
 }
@@ -167,8 +204,8 @@ func (c *Chip) findCalm() {
 // that interrupts the CPU.
 func (c *Chip) NextEvent() int64 {
 	next := min(c.lineLength, c.copperWake())
-	if c.h < lastAudioSlot && c.DMA()&(diskDMA|audioDMA) != 0 {
-		next = min(next, firstDiskSlot)
+	if ahead := c.fixed & (2<<lastAudioSlot - 1) >> uint(c.h+1); ahead != 0 {
+		next = min(next, c.h+1+bits.TrailingZeros64(ahead))
 	}
 	slots := max(next-c.h, 1)
 	if b := &c.blit; c.blitting {

@@ -47,11 +47,13 @@ func (b twinBus) Planes(slot int, data *[6]uint16) {
 }
 
 func (b twinBus) DiskSlot(pointer *uint32) bool {
-	if b.v%5 == 0 {
+	taken := b.v%5 == 0 && !b.diskIdle
+	if taken {
+		b.interrupts++
 		b.memory.Poke(*pointer, b.memory.Peek(*pointer)+1)
 		*pointer += 2
 	}
-	return b.v%5 == 0
+	return taken
 }
 
 func (b twinBus) AudioSlot(n int) (bool, bool) { return b.v%4 == n, b.v%16 == 0 }
@@ -110,9 +112,23 @@ func newTwins(model Model, r crowd) (quick, plain *twin) {
 			m.Poke(a+2*uint32(i), word)
 		}
 	}
+	spans := [...]chipram.Span{{}, {First: uint32(r.address() &^ 1), Size: 6}}
+	reads, writes := spans[r.IntN(2)], spans[r.IntN(2)]
+	quick.watch(reads, writes)
+	plain.watch(reads, writes)
 	copy(plain.memory.Bytes, m.Bytes)
 	plain.Reference = true
 	return quick, plain
+}
+
+func (t *twin) watch(reads, writes chipram.Span) {
+	m := t.memory
+	m.WatchedReads, m.WatchedWrites = reads, writes
+	m.Watcher = func(a chipram.Access) {
+		if a.Write && m.Holds(writes, a.Address) || !a.Write && m.Holds(reads, a.Address) {
+			t.note(a.Value)
+		}
+	}
 }
 
 // access does what the CPU might in its slot.
@@ -136,6 +152,11 @@ func TestArrearsNeverShowAndEventsAreNeverLate(t *testing.T) {
 		r := crowd{rand.New(rand.NewPCG(seed, 0)), 0x100 << (seed >> 2 & 3 * 2)}
 		quick, plain := newTwins(Model{ECS: seed&1 != 0, NTSC: seed&2 != 0}, r)
 		for round := range 1000 {
+			if round%50 == 0 {
+				idle := r.IntN(2) == 0
+				quick.SetDiskIdle(idle)
+				plain.SetDiskIdle(idle)
+			}
 			end, event, interrupts := quick.cycle+r.Int64N(1<<r.IntN(12)), quick.NextEvent(), plain.interrupts
 			for plain.cycle < end {
 				if plain.Step(); plain.cycle < event && plain.interrupts != interrupts {
@@ -148,7 +169,8 @@ func TestArrearsNeverShowAndEventsAreNeverLate(t *testing.T) {
 			quick.Advance(end)
 			for range r.IntN(16) {
 				// The busiest places are where DMA is now.
-				near := [...]uint32{uint32(r.address()), plain.blitter.Destination(), plain.planes.pointers[r.IntN(6)]}
+				blitted, _ := plain.blitter.Destination()
+				near := [...]uint32{uint32(r.address()), blitted, plain.planes.pointers[r.IntN(6)]}
 				a, from, kind := near[r.IntN(3)]+uint32(r.IntN(16)-12), plain.cycle+2+r.Int64N(1<<r.IntN(7)), r.IntN(5)
 				if got, want := quick.Acquire(from), plain.Acquire(from); got != want {
 					t.Fatalf("seed %d: the CPU got slot %d, want %d", seed, got, want)

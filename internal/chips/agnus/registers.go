@@ -69,7 +69,7 @@ func setHalf(pointer *uint32, register, v uint16) {
 
 // Write writes a register in the slot that has last run. It ignores those of other chips.
 func (c *Chip) Write(r, v uint16) {
-	switch c.calm, c.steady = 0, 0; {
+	switch c.disturb(); {
 	case r >= COLOR00:
 		c.writeECS(r, v)
 	case r >= SPR0POS:

@@ -46,6 +46,7 @@ func (s *State) Fields(c *state.Codec) {
 	state.Int(c, &k.wake)
 	c.Bool(&k.skipping, &k.dangerous)
 	c.Check(k.step <= comparing, "the copper's step")
+	c.Check(k.wake >= -2 && k.wake <= asleep && p.edge >= 0 && p.edge <= asleep, "a slot that Agnus waits for")
 	s.blitter.Fields(c)
 }
 

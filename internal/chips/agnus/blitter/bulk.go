@@ -23,7 +23,7 @@ func (q cycles) length() int { return (bits.Len64(uint64(q)) + 3) / 4 }
 // Look fills in an empty outlook, of so many steps at most. It has none for a line, nor
 // until an area's words have settled into their rhythm.
 func (c *Chip) Look(o *Outlook, most int) {
-	if c.con1&lineMode != 0 || c.rows == 0 || c.columns-1 >= c.width || c.pending != (c.con0&useD != 0) {
+	if c.DrawsLines() || c.rows == 0 || c.columns-1 >= c.width || c.pending != (c.con0&useD != 0) {
 		return
 	}
 	period := c.word.length()
@@ -62,10 +62,15 @@ func (c *Chip) reach(channel int, words, rows uint32) chipram.Span {
 	return chipram.Span{First: c.pointer[channel] - back, Size: back + on + 2}
 }
 
-// Destination is the address that the next write goes to.
-func (c *Chip) Destination() uint32 { return c.pointer[chD] }
+// DrawsLines reports whether the chip is in line mode.
+func (c *Chip) DrawsLines() bool { return c.con1&lineMode != 0 }
 
-// Run is so many Steps of an outlook, which no Watcher sees.
+// Destination returns the address of the next write, and whether the next Step may make it.
+func (c *Chip) Destination() (a uint32, due bool) {
+	return c.pointer[chD], (1<<writeD|1<<lastWrite|1<<lineD)>>(c.cycles&15)&1 != 0
+}
+
+// Run is so many Steps of an outlook.
 func (c *Chip) Run(m *chipram.Memory, steps int) {
 	for ; steps > 0 && c.cycles != c.word; steps-- {
 		c.Step(m)
