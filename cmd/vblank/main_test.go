@@ -149,7 +149,6 @@ func TestStatusesAndOutput(t *testing.T) {
 		{"roms burn", result{2, "", "choose from list"}},
 		{"bench --peer vice", result{2, "", "NAME=COMMAND"}},
 		{"bench --prompt a", result{2, "", "--prompt loads nothing"}},
-		{"bench --prompt --seconds 5 --warm-up 1 --windows 1", result{0, "The prompt on c64", ""}},
 		{"bench a b", result{2, "", `"b" is one argument too many`}},
 		{"walk", result{2, "", "walk"}},
 	} {

@@ -14,6 +14,13 @@ func TestAsmRefusesTheNamesOfOtherFormats(t *testing.T) {
 	}
 }
 
+func TestBenchAtThePrompt(t *testing.T) {
+	t.Parallel()
+	if got := succeed(t, "bench --prompt --seconds 5 --warm-up 1 --windows 1").stdout; !strings.HasPrefix(got, "The prompt on c64") {
+		t.Errorf("bench printed:\n%s", got)
+	}
+}
+
 func TestBenchCountsOneWindow(t *testing.T) {
 	inFolder(t)
 	if got := succeed(t, "bench --seconds 1 --warm-up 1 --windows 1").stdout; !strings.Contains(got, "in 1 window of") {
