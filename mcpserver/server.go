@@ -1,5 +1,5 @@
 // Package mcpserver offers vblank's machines as tools of the Model Context
-// Protocol. The tools are described in docs/mcp.md.
+// Protocol. docs/mcp.md has its conventions, and docs/tools.md its tools.
 package mcpserver
 
 import (

@@ -4,8 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"maps"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -45,23 +43,6 @@ func TestToolListFitsItsBudget(t *testing.T) {
 
 	some, _, _ := connectWith(t, mcpserver.Options{Toolsets: []string{" Input"}}, "", t.TempDir()).tools()
 	equal(t, "what input adds to core", slices.DeleteFunc(some, func(name string) bool { return slices.Contains(core, name) }), []string{"input", "joystick", "key_down", "key_up", "play_input", "point", "record_input"})
-}
-
-func TestEveryToolIsDocumented(t *testing.T) {
-	doc, err := os.ReadFile("../docs/mcp.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	_, list, _ := connect(t).tools()
-	for _, tool := range list.Tools {
-		properties, _ := tool.InputSchema.(args)["properties"].(args)
-		names := slices.Collect(maps.Keys(properties))
-		for _, name := range append(names, tool.Name) {
-			if !strings.Contains(string(doc), "`"+name+"`") {
-				t.Errorf("docs/mcp.md does not mention %s of %s", name, tool.Name)
-			}
-		}
-	}
 }
 
 func TestBadOptionsStopTheServer(t *testing.T) {

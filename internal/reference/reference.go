@@ -1,6 +1,6 @@
 // Package reference finds the file that a name such as
 // github:owner/repo/game.prg stands for, and downloads it through a cache.
-// The forms are described in docs/references.md.
+// The forms are described in docs/files.md.
 package reference
 
 import (

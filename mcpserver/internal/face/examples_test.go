@@ -35,6 +35,16 @@ func blocksOf(text string) (blocks []block) {
 }
 
 // TestExamples runs each example of the references, and checks the result block after it.
+// A page has its title on line 1 and its subject on line 3, and "<!-- table: NAME -->" becomes
+// a generated table. Each fenced block that is not marked "text" runs on a fresh machine:
+//
+//	basic MODEL, asm MODEL  a whole program; options such as sid=8580 may follow the model
+//	sidwave c64             a score
+//	calls MODEL             lines of a tool's name and its arguments
+//	result                  lines to check: prints, shows, paper, fails or answers and some
+//	                        text, or an expression; "type TEXT" answers a question, and a
+//	                        first line "after N frames" is for an endless program
+//
 // VBLANK_EXAMPLE_FIRMWARE chooses a firmware, and VBLANK_EXAMPLE_PICTURES a folder for screenshots.
 func TestExamples(t *testing.T) {
 	for _, page := range knowledge.Pages() {
