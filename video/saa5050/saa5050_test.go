@@ -1,6 +1,9 @@
 package saa5050
 
-import "testing"
+import (
+	"math/rand/v2"
+	"testing"
+)
 
 // summary gives a letter for each cell: its foreground if it has dots, in capitals if
 // they are separated blocks, or else its background's number.
@@ -73,6 +76,25 @@ func TestDoubleHeightRowsPairUp(t *testing.T) {
 			t.Errorf("line %d: normal height shows in a lower row", line)
 		}
 		c.EndLine()
+	}
+}
+
+func TestCharactersEqualsCharacter(t *testing.T) {
+	var one, many Chip
+	random := rand.New(rand.NewPCG(1, 2))
+	for line := range 500 {
+		codes, cells := make([]byte, random.IntN(40)), make([]Cell, 40)
+		for i := range codes {
+			codes[i] = byte(random.Uint32())
+		}
+		many.Characters(cells, codes)
+		for i, code := range codes {
+			if want := one.Character(code); cells[i] != want {
+				t.Fatalf("line %d, cell %d: %+v, want %+v", line, i, cells[i], want)
+			}
+		}
+		one.EndLine()
+		many.EndLine()
 	}
 }
 

@@ -31,8 +31,8 @@ func (s *State) Fetching() (pages Pages, through int64) {
 	const perPage = 256 / 8
 	from, width, characters := s.crtc.Reach()
 	for _, first := range from {
-		for a := first &^ (perPage - 1); a < first+uint16(width); a += perPage {
-			page := s.translate(a&0x3FFF, 0) >> 8
+		for a := int(first) &^ (perPage - 1); a < int(first)+width; a += perPage {
+			page := s.translate(uint16(a)&0x3FFF, 0) >> 8
 			pages[page>>6&1] |= 1 << (page & 63)
 		}
 	}
