@@ -11,7 +11,7 @@
 //
 // The order and timing of bus cycles follow Yacht ("Yet Another Cycle Hunting
 // Table"). The undefined flags and the contents of an address error's stack frame
-// follow the SingleStepTests vectors.
+// follow the SingleStepTests vectors, and where those have no case, cputester.
 package cpu68k
 
 // A Bus is everything outside the CPU. Addresses have 24 bits, and those of words
