@@ -5,7 +5,7 @@
 //
 // The source is run pass after pass until every symbol has settled. Like vasm, it picks
 // shorter forms of instructions unless [Options.NoOptimize] or "opt o-" says not to.
-// docs/assembler-68000.md is the manual.
+// docs/68000.md is the manual.
 package asm
 
 import (

@@ -1,6 +1,9 @@
 // Package firmware holds vblank's own ROM for the Amiga. docs/amiga-firmware.md describes it.
 //
-// The image is built from src by go generate.
+// The image is built from src by go generate. Nothing traps from the 68000 into Go: the image
+// begins with a list of landmarks, on which the machine puts breakpoints. Only loading is done
+// by the host, which takes memory from exec's lists, writes the program there, and sends the
+// CPU to the routine that runs it.
 package firmware
 
 import (
