@@ -23,6 +23,9 @@ func (b *board) readIO(a uint16, cycle int64) byte {
 			return b.readSlot(a, cycle)
 		}
 	case page < sidPage:
+		if v, ok := b.vic.ReadAhead(byte(a), cycle); ok {
+			return v
+		}
 		b.syncVIC(cycle)
 		v := b.vic.Read(byte(a))
 		b.schedule(vicEvent, b.vic.NextEvent())

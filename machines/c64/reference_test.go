@@ -171,3 +171,33 @@ func TestRandomAccessesMatchReference(t *testing.T) {
 		})
 	}
 }
+
+// waitingLoops makes a program that waits in the ways that fast mode cuts short, under
+// sprites and interrupts.
+func waitingLoops(rng *rand.Rand) string {
+	source := fmt.Sprintf(`sei : lda #<irq : sta $314 : lda #>irq : sta $315
+		lda #%d : sta $dc05 : cli : bne loop
+	irq     inc 2 : bit $dc0d : pla : tay : pla : tax : pla : rti
+	look    php : sei : lda 2 : sta 3 : plp : rts
+	loop	`, 2+rng.IntN(30))
+	for range 40 {
+		source += [...]string{
+			fmt.Sprintf("lda #%d : sta $d015\n", rng.IntN(256)*rng.IntN(2)),
+			fmt.Sprintf("lda #%d : sta %d\n", rng.IntN(256), 0xD000+rng.IntN(16)),
+			fmt.Sprintf("lda #%d : sta $d011\n", 0x10+rng.IntN(16)),
+			fmt.Sprintf("lda $d012 : and #$7f : adc #%d\n- cmp $d012 : bne -\n", rng.IntN(40)),
+			"lda 2\n- cmp 2 : beq -\n",
+			"ldx 2\n- jsr look : jsr look : cpx 3 : beq -\n",
+		}[rng.IntN(6)]
+	}
+	return source + "jmp loop\n"
+}
+
+func TestWaitingLoopsMatchReference(t *testing.T) {
+	for seed := range *referenceSeeds / 2 {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
+			matchReference(t, allModels[seed%3], code(t, waitingLoops(rand.New(rand.NewPCG(seed, 4)))), 12)
+		})
+	}
+}

@@ -27,3 +27,32 @@ func TestSkippedLinesEqualSteps(t *testing.T) {
 		}
 	}
 }
+
+func TestReadAheadEqualsRead(t *testing.T) {
+	for name, model := range models {
+		r := rand.New(rand.NewPCG(uint64(model), 3))
+		prompt, late := newChip(model, r), New(model)
+		late.Memory = prompt.Memory
+		for prompt.cycle < 20*prompt.FrameCycles() {
+			for range r.IntN(60) {
+				reg := byte(regControl + r.IntN(3))
+				prompt.Sync(prompt.cycle + 1 + r.Int64N(12))
+				got, ok := late.ReadAhead(reg, prompt.cycle)
+				if !ok {
+					late.Sync(prompt.cycle)
+					got = late.Read(reg)
+				}
+				if want := prompt.Read(reg); got != want {
+					t.Fatalf("%s: at %d.%d register $%02X reads $%02X, want $%02X", name, prompt.line, prompt.x, reg, got, want)
+				}
+			}
+			if late.Sync(prompt.cycle); late.State != prompt.State {
+				t.Fatalf("%s: the states differ at %d.%d", name, prompt.line, prompt.x)
+			}
+			if poke(r, prompt, late); r.IntN(40) == 0 {
+				prompt.Write(regEnabled, 0, 0)
+				late.Write(regEnabled, 0, 0)
+			}
+		}
+	}
+}

@@ -85,6 +85,22 @@ func (c *Chip) Read(reg byte) byte {
 	return v
 }
 
+// ReadAhead is Read in a cycle that the chip has yet to reach, which spares a Sync. It can
+// do that only for $D011 and $D012, which programs poll, and not always: otherwise it
+// does nothing.
+func (c *Chip) ReadAhead(reg byte, cycle int64) (v byte, ok bool) {
+	if reg &= 0x3F; reg != regControl && reg != regRaster {
+		return 0, false
+	}
+	line, x := c.line, c.x
+	c.line, c.x = c.Beam(cycle)
+	if _, _, overheard := c.fetchingSprite(); !overheard || !c.usingSprites() {
+		v, ok = c.Read(reg), true
+	}
+	c.line, c.x = line, x
+	return v, ok
+}
+
 // Write is the CPU writing a register in the current cycle. It reports whether the
 // answers of Watched and NextSteal may have changed. nextOpcode is what it
 // will read next: if the write forces a bad line, that byte is on the bus when the
