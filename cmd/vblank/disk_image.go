@@ -85,16 +85,22 @@ func (m *diskImage) openVolume(side int) (err error) {
 }
 
 // readForDisk reads an image, or a file that is to go in one.
-func readForDisk(path string) ([]byte, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
+func readForDisk(path string) ([]byte, error) { return readAtMost(path, nil, 64<<20) }
+
+// readAtMost reads a file, or if there is a stdin and the path is -, that.
+func readAtMost(path string, stdin io.Reader, most int64) ([]byte, error) {
+	r := stdin
+	if path != "-" || r == nil {
+		f, err := os.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		defer f.Close()
+		r = f
 	}
-	defer f.Close()
-	const most = 64 << 20
-	data, err := io.ReadAll(io.LimitReader(f, most+1))
-	if len(data) > most {
-		return nil, fmt.Errorf("%s has over %d MiB, which is more than a disk holds", path, most>>20)
+	data, err := io.ReadAll(io.LimitReader(r, most+1))
+	if int64(len(data)) > most {
+		return nil, fmt.Errorf("%s is over the limit of %d MiB for this command: name a smaller file", path, most>>20)
 	}
 	return data, err
 }

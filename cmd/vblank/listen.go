@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"image/png"
 	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -52,7 +51,7 @@ func (f *listenFlags) expected() (*ear.Expected, error) {
 	case f.score == "":
 		return nil, nil
 	}
-	text, err := os.ReadFile(f.score)
+	text, err := readAtMost(f.score, nil, 4<<20)
 	if err != nil {
 		return nil, err
 	}
@@ -78,12 +77,7 @@ func (f *listenFlags) run(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return err
 	}
-	var file []byte
-	if path == "-" {
-		file, err = io.ReadAll(cmd.InOrStdin())
-	} else {
-		file, err = os.ReadFile(path)
-	}
+	file, err := readAtMost(path, cmd.InOrStdin(), 128<<20) // a recording is far larger than any program
 	if err != nil {
 		return err
 	}

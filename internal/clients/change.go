@@ -46,6 +46,8 @@ func read(path string, shared bool) (Change, error) {
 		return c, err
 	case !info.Mode().IsRegular():
 		return c, fmt.Errorf("%s is not an ordinary file: name the client's own with --config", path)
+	case info.Size() > 256<<20:
+		return c, fmt.Errorf("%s is too large to be a client's settings: name its own file with --config", path)
 	}
 	data, err := os.ReadFile(path)
 	c.old, c.new, c.mode = string(data), string(data), info.Mode().Perm()

@@ -17,6 +17,7 @@ const (
 	headerSize = magicSize + 2 + 4
 	sumSize    = 4
 	maxBody    = 256 << 20
+	maxChunks  = 1 << 18
 )
 
 // A Kind is a use of the container.
@@ -75,7 +76,7 @@ func (k Kind) Decode(file []byte) ([]Chunk, error) {
 	if crc32.ChecksumIEEE(file[:end]) != le.Uint32(file[end:]) {
 		return nil, fmt.Errorf("the %s is damaged: its checksum is wrong", k.noun)
 	}
-	body, err := io.ReadAll(io.LimitReader(flate.NewReader(bytes.NewReader(file[headerSize:end])), maxBody))
+	body, err := inflate(file[headerSize:end])
 	if err != nil {
 		return nil, fmt.Errorf("the %s is damaged: %w", k.noun, err)
 	}
@@ -85,9 +86,26 @@ func (k Kind) Decode(file []byte) ([]Chunk, error) {
 		if len(body) < head || int64(len(body)-head) < int64(le.Uint32(body[head-4:])) {
 			return nil, fmt.Errorf("the %s is damaged: a chunk runs past its end", k.noun)
 		}
+		if len(chunks) == maxChunks {
+			return nil, fmt.Errorf("the %s is damaged: it has over %d chunks", k.noun, maxChunks)
+		}
 		end := head + int(le.Uint32(body[head-4:]))
 		chunks = append(chunks, Chunk{string(body[1 : head-6]), int(le.Uint16(body[head-6:])), body[head:end:end]})
 		body = body[end:]
 	}
 	return chunks, nil
+}
+
+// inflate measures a body before it makes room for it, so that a bomb takes no memory.
+func inflate(packed []byte) ([]byte, error) {
+	size, err := io.Copy(io.Discard, io.LimitReader(flate.NewReader(bytes.NewReader(packed)), maxBody+1))
+	if err != nil {
+		return nil, err
+	}
+	if size > maxBody {
+		return nil, fmt.Errorf("it unpacks to over the limit of %d MiB", maxBody>>20)
+	}
+	body := make([]byte, size)
+	_, err = io.ReadFull(flate.NewReader(bytes.NewReader(packed)), body)
+	return body, err
 }

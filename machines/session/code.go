@@ -138,7 +138,7 @@ func assembleWithFiles(p Program, target machines.Info) (*Code, error) {
 		return nil, fmt.Errorf("%s is a BASIC listing, not assembly source: run or tokenise it as BASIC, or name it .asm if it is assembly", p.name())
 	}
 	if int64(len(p.Data)) > p.maxSource() {
-		return nil, fmt.Errorf("%s is over the limit of %s for source text: include large data as a binary file", p.name(), byteCount(p.maxSource()))
+		return nil, p.tooLong()
 	}
 	set, err := instructionSetOf(target.CPU)
 	if err != nil {

@@ -78,10 +78,7 @@ func (m68000) assemble(p Program, origin uint32, _ string) (code *Code, entrySta
 		Symbols:   map[string]int{},
 		MaxDepth:  p.MaxDepth,
 		MaxSource: int(min(p.maxSource(), math.MaxInt)),
-		ReadFile: func(name string) (data []byte, err error) {
-			files[name], err = p.readFile(filepath.FromSlash(name))
-			return files[name], err
-		},
+		ReadFile:  p.includer(files),
 	}
 	for name, value := range p.Define {
 		options.Symbols[name] = int(value)

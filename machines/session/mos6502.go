@@ -55,10 +55,7 @@ func (m mos6502) assemble(p Program, origin uint32, encoding string) (code *Code
 		return nil, false, errors.New("the address for the source is past the end of memory at $FFFF")
 	}
 	files := map[string][]byte{filepath.ToSlash(p.name()): p.Data}
-	read := func(name string) (data []byte, err error) {
-		files[name], err = p.readFile(filepath.FromSlash(name))
-		return files[name], err
-	}
+	read := p.includer(files)
 	options := asm.Options{
 		CPU:       m.model,
 		Origin:    uint16(origin),

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"os"
+	"path/filepath"
 
 	"github.com/vblank-emu/vblank/internal/media/console"
 	"github.com/vblank-emu/vblank/internal/media/disk"
@@ -93,6 +95,10 @@ func (p Program) Read() (Program, error) {
 	}
 	if len(p.Data) == 0 {
 		return p, fmt.Errorf("%s is empty: there is nothing to load", p.name())
+	}
+	// Other source is refused later, once a search of it has told what it is.
+	if int64(len(p.Data)) > p.maxSource() && (sniff.SourceName(p.Path) || sniff.Ext(p.Path) == "bas" && p.Address == "") {
+		return p, p.tooLong()
 	}
 	if !p.read && (fromFile || p.Open != nil) {
 		p.inf, err = p.readInf()
@@ -210,6 +216,32 @@ func (p Program) readFile(path string) ([]byte, error) {
 	return p.readAll(path, f)
 }
 
+// includer returns an assembler's ReadFile. It keeps what it reads in files, by name, and holds
+// them together to the limit for one.
+func (p Program) includer(files map[string][]byte) func(name string) ([]byte, error) {
+	left := p.maxSize()
+	return func(name string) ([]byte, error) {
+		data, known := files[name]
+		if !known && left >= 0 {
+			f, err := p.open(filepath.FromSlash(name))
+			if err != nil {
+				return nil, err
+			}
+			defer f.Close()
+			counted := &io.LimitedReader{R: f, N: math.MaxInt64} // one that proves too large counts too
+			data, err = p.readAll(filepath.FromSlash(name), counted)
+			if left -= math.MaxInt64 - counted.N; err != nil {
+				return nil, err
+			}
+		}
+		if !known && left < 0 {
+			return nil, fmt.Errorf("the included files are together over the limit of %s", byteCount(p.maxSize()))
+		}
+		files[name] = data
+		return data, nil
+	}
+}
+
 // readAll stops reading at the size limit, whatever a header promised.
 func (p Program) readAll(name string, r io.Reader) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(r, p.maxSize()+1))
@@ -224,6 +256,10 @@ func (p Program) readAll(name string, r io.Reader) ([]byte, error) {
 
 func (p Program) tooLarge(name string) error {
 	return fmt.Errorf("%s is over the limit of %s for a file: no program is that large", name, byteCount(p.maxSize()))
+}
+
+func (p Program) tooLong() error {
+	return fmt.Errorf("%s is over the limit of %s for source text: include large data as a binary file", p.name(), byteCount(p.maxSource()))
 }
 
 // fileError names the file once, and not the system call.

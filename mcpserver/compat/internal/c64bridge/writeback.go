@@ -30,7 +30,12 @@ func readWhole(c *kit.Call, path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	return io.ReadAll(file)
+	const most = 64 << 20
+	image, err := io.ReadAll(io.LimitReader(file, most+1))
+	if len(image) > most {
+		return nil, invalid("%s is over the limit of %d MiB: name a disk image", path, most>>20)
+	}
+	return image, err
 }
 
 // newLink proves that the client may write the file, since at its leaving it cannot be asked.
