@@ -3,6 +3,7 @@ package tools
 import (
 	"fmt"
 	"maps"
+	"math/bits"
 	"runtime"
 	"runtime/metrics"
 	"slices"
@@ -20,6 +21,7 @@ type Commons struct {
 
 	mu       sync.Mutex
 	machines map[string]*pooled // by key
+	unshared bool               // the share has changed, and they have not been told
 	// states counts those that are being saved too.
 	states, maxStates int
 }
@@ -71,12 +73,23 @@ func (c *Commons) leave(m *pooled) {
 	c.divide()
 }
 
-// divide works out each machine's share of history. The caller holds mu.
-func (c *Commons) divide() { c.share.Store(int64(max(c.history/max(len(c.machines), 1), 1))) }
+// divide works out each machine's share of history. The caller holds mu. Their number is
+// rounded up to four bits, so that among many, few arrivals make all the others give way.
+func (c *Commons) divide() {
+	n := max(len(c.machines), 1)
+	step := 1 << max(bits.Len(uint(n))-4, 0)
+	share := int64(max(c.history/((n+step-1)/step*step), 1))
+	c.unshared = c.share.Swap(share) != share || c.unshared
+}
 
-func (c *Commons) all() []*pooled {
+// toRation returns the machines if their share has changed since it last did.
+func (c *Commons) toRation() []*pooled {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if !c.unshared {
+		return nil
+	}
+	c.unshared = false
 	return slices.Collect(maps.Values(c.machines))
 }
 

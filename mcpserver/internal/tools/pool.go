@@ -149,7 +149,7 @@ func (p *pool) ration(m *pooled, s *session.Session) {
 // shareOut rations every client's idle machines. Nobody waits for the busy ones, which are
 // rationed as they run and when they are released.
 func (p *pool) shareOut() {
-	for _, m := range p.commons.all() {
+	for _, m := range p.commons.toRation() {
 		p.rationIfIdle(m)
 	}
 }
