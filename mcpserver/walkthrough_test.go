@@ -25,7 +25,7 @@ func TestWalkthrough(t *testing.T) {
 		}
 		return a
 	}
-	page, source := lines("../docs/walkthrough.md"), lines("../examples/c64/starfall.asm")
+	page, source := lines("../docs/debugging.md"), lines("../examples/c64/starfall.asm")
 	c := connectWith(t, mcpserver.Options{}, "", "../examples/c64")
 
 	var calls, size int
