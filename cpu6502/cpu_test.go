@@ -3,6 +3,7 @@ package cpu6502_test
 import (
 	"fmt"
 	"os/exec"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -135,9 +136,14 @@ func TestAccessesInline(t *testing.T) {
 	if err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
-	for _, name := range []string{"read", "write", "touch", "imm", "idle", "zp"} {
+	for _, name := range []string{"read", "fetch", "write", "touch", "imm", "idle", "zp"} {
 		if !strings.Contains(string(out), "can inline (*CPU)."+name+"\n") {
 			t.Errorf("%s no longer inlines", name)
+		}
+	}
+	for _, name := range []string{"word", "bit"} {
+		if !regexp.MustCompile(`dash.go.* inlining call to ` + name + "\n").Match(out) {
+			t.Errorf("dash now calls %s, and so spills its registers", name)
 		}
 	}
 }

@@ -150,7 +150,8 @@ func runAlike(fast, slow *busyBoard, seed uint64) error {
 			}
 		}
 		watched = s.PC
-		if f.Run(until) != s.Run(until) || f.State != s.State || f.current != s.current || fast.device != slow.device {
+		arrived := r.IntN(2) == 0 && f.RunDirect(until) || f.Run(until)
+		if arrived != s.Run(until) || f.State != s.State || f.current != s.current || fast.device != slow.device {
 			return fmt.Errorf("after $%04X the CPU is %+v; want %+v after $%04X", f.current, f.State, s.State, s.current)
 		}
 	}

@@ -312,3 +312,11 @@ func BenchmarkBasic(b *testing.B) {
 		})
 	}
 }
+
+func BenchmarkPrompt(b *testing.B) {
+	u := boot(b, Options{})
+	for b.Loop() {
+		u.run(machines.Limit{Cycles: clockRate}, machines.Cycles)
+	}
+	b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "x-real-time")
+}

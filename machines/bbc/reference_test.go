@@ -194,6 +194,13 @@ func BenchmarkRaster(b *testing.B) {
 	}
 }
 
+func BenchmarkPrompt(b *testing.B) {
+	m := bootBeeb(b, bbc.Options{})
+	for b.Loop() {
+		m.run(machines.Limit{Frames: 50})
+	}
+}
+
 func BenchmarkBoot(b *testing.B) {
 	for _, model := range bothModels {
 		b.Run(string(model), func(b *testing.B) {
