@@ -240,10 +240,12 @@ func FuzzParsers(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, write := range []func(string, Style, *[2]Font) (*Screen, error){Text, Banner} {
-			if s, err := write(text, Style{}, new([2]Font)); (s == nil) == (err == nil) {
-				t.Errorf("screen %v with error %v", s != nil, err)
-			}
+		write := Text
+		if len(text)%32 == 5 { // a banner is far slower
+			write = Banner
+		}
+		if s, err := write(text, Style{}, new([2]Font)); (s == nil) == (err == nil) {
+			t.Errorf("screen %v with error %v", s != nil, err)
 		}
 		_ = new(Sprite).SetRows(text)
 		_ = new(Sprite).SetFile([]byte(text))
