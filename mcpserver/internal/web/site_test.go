@@ -20,6 +20,9 @@ import (
 	"github.com/vblank-emu/vblank/mcpserver"
 )
 
+// environment is the one that TestMain clears.
+var environment = os.Environ()
+
 func TestMain(m *testing.M) {
 	home, err := os.MkdirTemp("", "vblank-web")
 	if err != nil {
