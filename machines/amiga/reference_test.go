@@ -123,7 +123,9 @@ loop
 			for _, pointer := range []int{0xE0, 0x48, 0x4C, 0x50, 0x54} {
 				source += fmt.Sprintf(" move.l #$%x,%d(a6)\n", at+2*rng.IntN(32), pointer)
 			}
-			source += fmt.Sprintf(" move.w #%d,$58(a6)\n lea $%x,a0\n moveq #40,d0\n add.b (a0)+,d6\n add.w d6,1(a0)\n add.b (a0)+,d6\n dbra d0,*-8\n", 128+v>>10, at)
+			access := []string{"add.w (a0),d6", "add.b (a0),d6", "move.w d0,(a0)"}[v%3]
+			source += fmt.Sprintf(" move.w #$8240,$96(a6)\n move.l #%d<<16,$40(a6)\n move.w #128,$58(a6)\n", v&0x7FFF|0x100)
+			source += fmt.Sprintf(" lea $%x,a0\n moveq #40,d0\n %s\n dbra d0,*-2\n", at+64, access)
 		default:
 			source += fmt.Sprintf(" move.w #%d,%d(a6)\n", v, plain[rng.IntN(len(plain))])
 		}

@@ -85,8 +85,6 @@ const (
 	planeDMA
 	masterDMA
 	blitterFirst
-
-	audioDMA = 0x0F
 )
 
 // New returns a chip that is yet to be reset or restored.
