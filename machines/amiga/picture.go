@@ -26,7 +26,7 @@ func (m *Machine) Frame(context.Context) (*video.Frame, error) {
 	b, t := m.board, m.past.Tail()
 	number := b.agnus.Frames()
 	if m.atRest() || t.From.agnus.Frames() > number-drawnFrames {
-		frame := m.fork().board.draw(number+drawnFrames, tail{})
+		frame := m.fork().board.draw(number+drawnFrames, never, tail{})
 		frame.Number = number
 		return frame, nil
 	}
@@ -35,15 +35,16 @@ func (m *Machine) Frame(context.Context) (*video.Frame, error) {
 	}
 	spare := newBoard(b.fitting, b.firmware, b.reference)
 	spare.Restore(t.From)
-	return spare.draw(number, t), nil
+	return spare.draw(number, b.Now(), t), nil
 }
 
 // interlaced pictures need the field before, which may not have been drawn.
 func (b *board) interlaced() bool { return b.agnus.Display().Control&4 != 0 }
 
 // draw runs to the end of a frame, making the changes at their times, and returns it.
-func (b *board) draw(number int64, t tail) *video.Frame {
-	for b.agnus.Frames() < number {
+// It gives up after the latest cycle, as a damaged state's past may never get there.
+func (b *board) draw(number, latest int64, t tail) *video.Frame {
+	for b.agnus.Frames() < number && b.Now() <= latest {
 		b.denise.SetDrawing(b.agnus.Frames() >= number-drawnFrames)
 		t.RunTo(b, 2*b.agnus.NextFrame())
 	}

@@ -21,7 +21,7 @@ func (m *Machine) Frame(context.Context) (*video.Frame, error) {
 	b, t := m.board, m.past.Tail()
 	number := b.display.Frames()
 	if m.atRest() || t.From.frames() > number-2 {
-		frame := m.fork().board.draw(number+2, tail{})
+		frame := m.fork().board.draw(number+2, never, tail{})
 		frame.Number = number
 		return frame, nil
 	}
@@ -30,13 +30,14 @@ func (m *Machine) Frame(context.Context) (*video.Frame, error) {
 	}
 	spare := newBoard(b.fitting, b.firmware, b.reference)
 	spare.Restore(t.From)
-	return spare.draw(number, t), nil
+	return spare.draw(number, b.Now(), t), nil
 }
 
 // draw runs to the end of a frame, making the changes at their times, and returns it.
-func (b *board) draw(number int64, t tail) *video.Frame {
+// It gives up after the latest cycle, as a damaged state's past may never get there.
+func (b *board) draw(number, latest int64, t tail) *video.Frame {
 	const stride = 16 * lineCycles // less than any frame
-	for b.display.Frames() < number {
+	for b.display.Frames() < number && b.Now() <= latest {
 		b.setDrawing(b.display.Frames() >= number-2)
 		t.RunTo(timeline{b}, b.Now()+stride)
 	}

@@ -79,6 +79,23 @@ func FuzzState(f *testing.F) {
 	})
 }
 
+func TestAPastThatNeverReachesThePresentIsDrawn(t *testing.T) {
+	for model, video := range map[string]string{"bbc-b": "past.video", "a500": "past.agnus"} {
+		t.Run(model, func(t *testing.T) {
+			s, _ := fitted(t, fittingOf(model))
+			spin := map[string]string{"bbc-b": "org &2000\n.start jmp start", "a500": " org $40000\nstart bra start"}[model]
+			_, err := s.Start(t.Context(), session.Source(spin))
+			check(t, err)
+			runOK(t, s, session.Until{Frames: 9})
+			chunks := chunksOf(s)
+			n := slices.IndexFunc(chunks, func(c machines.Chunk) bool { return c.Name == video })
+			_, frames := binary.Varint(chunks[n].Data) // the count follows the cycle
+			check(t, restoreChunks(s, damaged(chunks, []byte{byte(n), byte(frames), 0, 0xFF, 64 + 45})))
+			pictureOf(t, s)
+		})
+	}
+}
+
 // FuzzRecording replays a recording whose JSON has changed: that of its state, and its inputs.
 func FuzzRecording(f *testing.F) {
 	f.Add(fittingOf("c64"), `{"symbols":{"a":1},"lines":[{"address":49152,"size":2,"file":"a","line":1,"instruction":true}]}`,
