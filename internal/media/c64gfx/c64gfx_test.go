@@ -236,7 +236,7 @@ func TestSpriteTakesAPicturesColours(t *testing.T) {
 }
 
 func FuzzParsers(f *testing.F) {
-	for _, seed := range []string{"a{red}{3 right}b\n", "{", "{clr}", "#.#\n123", strings.Repeat("x", 65)} {
+	for _, seed := range []string{"a{red}{3 right}b\n", "{", "{clr}", "#.#\n123", strings.Repeat("x", 65), strings.Repeat("\x00", koalaSize)} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
