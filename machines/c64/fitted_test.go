@@ -88,3 +88,14 @@ copy	!pseudopc $0400 {
 		}
 	}
 }
+
+func TestTheVICDoesNotSeeARetroReplay(t *testing.T) {
+	for kind, want := range map[uint16]string{1: "romh", 36: "ram"} {
+		r := bootOurs(t)
+		r.start(machines.Program{File: makeCRT(kind, true, false, 0x8000, []byte{0})})
+		r.check(r.m.WriteMemory(t.Context(), "io", 0xDE00, []byte{3})) // Ultimax
+		if bank, err := r.m.ReadMemory(t.Context(), "vic", 0x3000, make([]byte, 1)); err != nil || bank != want {
+			t.Errorf("type %d: the VIC-II sees %s (%v)", kind, bank, err)
+		}
+	}
+}

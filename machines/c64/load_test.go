@@ -86,7 +86,7 @@ func TestBadProgramsChangeNothing(t *testing.T) {
 		{"header.crt", string(cartridge[:30]), "cut short"},
 		{"none.crt", string(cartridge[:0x40]), "cut short"},
 		{"rom.crt", string(cartridge[:5000]), "cut short"},
-		{"retro.crt", string(makeCRT(36, false, true, 0x8000, make([]byte, 0x2000))), "type 36 (Retro Replay)"},
+		{"expert.crt", string(makeCRT(6, false, true, 0x8000, make([]byte, 0x2000))), "type 6 (Expert)"},
 		{"nowhere.crt", string(makeCRT(0, true, false, 0x1000, make([]byte, 0x2000))), "$1000"},
 	} {
 		_, err := r.m.Start(t.Context(), machines.Program{Name: test.name, File: []byte(test.file)})

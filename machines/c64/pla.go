@@ -136,7 +136,7 @@ func (b *board) videoBank() int { return int(^b.cia[1].Ports().A & 3) }
 
 // videoSees is the PLA as the VIC-II meets it.
 func (b *board) videoSees(block int) bank {
-	switch ultimax := b.ultimax(); {
+	switch ultimax := b.ultimax() && !b.slotRoom.mapping.CPUOnly; {
 	case ultimax && block&3 == 3:
 		return cartHighBank
 	case !ultimax && block&7 == 1:

@@ -74,6 +74,8 @@ type Mapping struct {
 	Shields bool
 	// Fights says that Low answers at $8000 together with the computer's RAM.
 	Fights bool
+	// CPUOnly says that it lets go of its lines in the VIC-II's half of each cycle.
+	CPUOnly bool
 }
 
 // Mapping changes only in Reset, Read, Write, WriteROM and SeeWrite.
@@ -85,6 +87,7 @@ func (c *Cartridge) Mapping(m *slotmem.Memory) Mapping {
 		return page(m, c.rom(int(c.bank), i))
 	}
 	mapping := Mapping{Exrom: c.exrom && !c.frozen, Game: c.game || c.frozen, Low: socket(0), High: socket(1)}
+	mapping.CPUOnly = c.kind == retroReplay && !c.nordic // (VICE's test programs, C64/carts/ultimax)
 	switch {
 	case !c.ramOn:
 	case c.kind == pagefox:
