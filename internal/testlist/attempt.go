@@ -25,7 +25,7 @@ type attempt struct {
 	// last is of the last step that ran, and whole of them all.
 	last, whole outcome
 	elapsed     float64 // emulated seconds
-	poweredOn   int64   // the cycle in which a row's cartridge went in
+	uncounted   int64   // cycles of setting up that are not part of a row's limit
 
 	skipped  string
 	failures []Failure
@@ -91,7 +91,7 @@ func (a *attempt) run(ctx context.Context) {
 	}
 	for i, s := range t.steps {
 		if t.foreign { // its limit counts from power-on
-			s.until.Cycles = max(1, s.until.Cycles-(a.session.Now().Cycles-a.poweredOn))
+			s.until.Cycles = max(1, s.until.Cycles-(a.session.Now().Cycles-a.uncounted))
 		}
 		if err := a.perform(ctx, s); err != nil {
 			a.fail(s.at, err)

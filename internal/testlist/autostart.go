@@ -12,7 +12,7 @@ import (
 	"github.com/vblank-emu/vblank/machines/session"
 )
 
-// autostart starts a row's program as VICE and Denise do for their testbench: it puts it on a
+// autostart starts a row's program as some rows require (C64/autostart/defaults): it puts it on a
 // disk, and gives LOAD with its name, and RUN. A true drive would take minutes over that, so
 // the virtual one stands in for it until the program is in memory.
 func (a *attempt) autostart(ctx context.Context) error {
@@ -54,9 +54,11 @@ func (a *attempt) autostart(ctx context.Context) error {
 		if err := a.insert(ctx, t.drives); err != nil {
 			return err
 		}
-		if _, err := s.Run(ctx, session.Until{Seconds: selfTestEnd}); err != nil {
+		stop, err := s.Run(ctx, session.Until{Seconds: selfTestEnd})
+		if err != nil {
 			return err
 		}
+		a.uncounted += stop.CyclesRun // a drive that was on from the start would be ready
 	}
 	return a.stuff(ctx, []byte("RUN\r"))
 }
@@ -67,7 +69,7 @@ func (a *attempt) plugIn(ctx context.Context) error {
 		return nil
 	}
 	_, err := a.session.Start(ctx, a.limited(session.File(a.test.cartridge)))
-	a.poweredOn = a.session.Now().Cycles
+	a.uncounted = a.session.Now().Cycles
 	return err
 }
 
