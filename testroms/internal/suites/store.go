@@ -131,10 +131,25 @@ func (s Store) locate(p pin) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if got != p.sum && p.isFolder() && s.onlySamples(p, local) {
+		return "", fmt.Errorf("%v is %w, but for files that have pins of their own", p, ErrAbsent)
+	}
 	if got != p.sum {
 		return "", fmt.Errorf("%s has SHA-256 %s, not the pinned %s: delete it; %s", local, got, p.sum, s.advice(p))
 	}
 	return local, nil
+}
+
+// onlySamples reports whether a folder holds no more than what downloads by itself.
+func (s Store) onlySamples(folder pin, local string) bool {
+	pins, _ := readPins(s.manifests) // folder came from them
+	return fs.WalkDir(os.DirFS(local), ".", func(name string, d fs.DirEntry, err error) error {
+		pinned := func(p pin) bool { return p.repo == folder.repo && p.path == folder.path+name }
+		if err == nil && !d.IsDir() && !slices.ContainsFunc(pins, pinned) {
+			return fs.ErrExist
+		}
+		return err
+	}) == nil
 }
 
 // advice says how to get p without the downloader.

@@ -147,6 +147,18 @@ func TestFolders(t *testing.T) {
 	wantError(t, err, false, "SHA-256")
 }
 
+func TestASampleOfAFolderIsNotADamagedFolder(t *testing.T) {
+	s := newStore(t, nil)
+	manifest := s.manifests.(fstest.MapFS)["o+r.pin"]
+	manifest.Data = fmt.Appendf(manifest.Data, "%s  src/sub/b\n", sum([]byte("B")))
+	b := put(t, s.cache, "suites/o/r/src/sub/b", "B")
+	if got, err := s.Get(t.Context(), "o/r", "src/sub/b"); got != b {
+		t.Errorf("the sample is at %q, error %v", got, err)
+	}
+	_, err := s.Get(t.Context(), "o/r", "src")
+	wantError(t, err, true, "pins of their own")
+}
+
 func TestUnpinnedGivesTheLineToAdd(t *testing.T) {
 	s := newStore(t, nil)
 	put(t, s.cache, "suites/o/r/src2", "new")
