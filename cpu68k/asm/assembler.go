@@ -11,7 +11,7 @@ const (
 	// After patientPasses, an instruction that grows is left long, so that sizes settle.
 	patientPasses = 12
 	// Work is counted in bytes of source, and lineCost more for each line.
-	lineCost, maxPassWork, maxWork = 32, 64 << 20, 512 << 20
+	lineCost, maxPassWork, maxWork = 32, 40 << 20, 512 << 20
 )
 
 // A job is one call of Assemble.
