@@ -89,6 +89,7 @@ func readForDisk(path string) ([]byte, error) { return readAtMost(path, nil, 64<
 
 // readAtMost reads a file, or if there is a stdin and the path is -, that.
 func readAtMost(path string, stdin io.Reader, most int64) ([]byte, error) {
+	tooLarge := fmt.Errorf("%s is over the limit of %d MiB for this command: name a smaller file", path, most>>20)
 	r := stdin
 	if path != "-" || r == nil {
 		f, err := os.Open(path)
@@ -96,11 +97,14 @@ func readAtMost(path string, stdin io.Reader, most int64) ([]byte, error) {
 			return nil, err
 		}
 		defer f.Close()
+		if info, err := f.Stat(); err == nil && info.Size() > most {
+			return nil, tooLarge
+		}
 		r = f
 	}
 	data, err := io.ReadAll(io.LimitReader(r, most+1))
 	if int64(len(data)) > most {
-		return nil, fmt.Errorf("%s is over the limit of %d MiB for this command: name a smaller file", path, most>>20)
+		return nil, tooLarge
 	}
 	return data, err
 }

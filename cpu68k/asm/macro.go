@@ -94,6 +94,7 @@ func (a *assembler) repeat(s *statement) {
 			a.calls++
 			a.call = &call{id: a.calls}
 		}
+		a.spend(3 * lineCost) // a round takes longer than a line
 		a.symbols["REPTN"] = symbol{value{n: i}, builtIn}
 		a.nest(s, body)
 	}
