@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"image/png"
 	"io"
+	"io/fs"
 	"strings"
 
 	"github.com/vblank-emu/vblank/audio"
@@ -109,12 +110,18 @@ func (c *call) readWAV(path string) (audio.Clip, []string, error) {
 		return audio.Clip{}, nil, err
 	}
 	defer f.Close()
+	tooLarge := fmt.Errorf("%s is over %d MB: cut it into parts", path, most>>20)
+	if f, ok := f.(fs.File); ok {
+		if info, err := f.Stat(); err == nil && info.Size() > most {
+			return audio.Clip{}, nil, tooLarge
+		}
+	}
 	file, err := io.ReadAll(io.LimitReader(f, most+1))
 	if err != nil {
 		return audio.Clip{}, nil, err
 	}
 	if len(file) > most {
-		return audio.Clip{}, nil, fmt.Errorf("%s is over %d MB: cut it into parts", path, most>>20)
+		return audio.Clip{}, nil, tooLarge
 	}
 	clip, warnings, err := wav.Read(file)
 	if err != nil {
