@@ -283,6 +283,13 @@ func (m *Machine) restartBy(ctx context.Context, reset func() error) error {
 		return err
 	}
 	m.leg, m.counting = &leg{began: time.Now()}, true
+	// A VICE that had no checkpoint when a request stopped it would heed this one too late.
+	if err := m.conn.Step(ctx, 1); err != nil {
+		return err
+	}
+	if _, err := m.conn.Wait(ctx, m.options.Timeout/2); err != nil {
+		return err
+	}
 	refusal := reset()
 	if _, refused := errors.AsType[monitor.Refusal](refusal); refusal != nil && !refused {
 		return refusal

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/vblank-emu/vblank/machines"
+	"github.com/vblank-emu/vblank/machines/remote/vice"
 	"github.com/vblank-emu/vblank/machines/session"
 )
 
@@ -68,6 +69,18 @@ func TestResources(t *testing.T) {
 		t.Errorf("after a change to NTSC, Info is %+v", r.Info())
 	}
 	r.op("info", "", `"video":"ntsc"`)
+}
+
+// VICE heeds new checkpoints an instruction late if it had none when a client stopped it.
+func TestResetAsTheFirstCallStopsAtTheFirstInstruction(t *testing.T) {
+	m := must(vice.New(options(t)))
+	defer m.Close()
+	if err := m.Reset(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	if pc := must(m.Registers(t.Context()))[0]; pc.Value != 0xFCE2 {
+		t.Errorf("%s is $%04X", pc.Name, pc.Value)
+	}
 }
 
 func TestSoftResetKeepsMemory(t *testing.T) {
