@@ -7,8 +7,9 @@ import (
 	"fmt"
 	"image"
 	"image/color"
-	"image/draw"
 	"image/png"
+
+	"github.com/vblank-emu/vblank/internal/picdiff"
 )
 
 // A golden is the picture that a screen must be.
@@ -64,7 +65,7 @@ func (a *attempt) matchPicture(ctx context.Context, g *golden, mayUpdate bool) e
 		if got, ok := frame.Image.(*image.Paletted); ok && g.foreign {
 			want = inPalette(want, got.Palette)
 		}
-		problem, difference := compare(want, frame.Image)
+		problem, difference := picdiff.Compare(want, frame.Image)
 		switch {
 		case g.differs && problem == "":
 			return errors.New("the picture is that of " + g.path + ", and is expected to differ")
@@ -102,32 +103,4 @@ func inPalette(picture image.Image, palette color.Palette) image.Image {
 		}
 	}
 	return out
-}
-
-// compare says how two pictures differ, or "" if they look the same. It goes by colour, so a
-// file may be saved again with another palette or none. The picture that it returns is a pale
-// copy of got, with the differences in red.
-func compare(want, got image.Image) (string, image.Image) {
-	size := got.Bounds().Sub(got.Bounds().Min)
-	if w := want.Bounds().Size(); w != size.Max {
-		return fmt.Sprintf("in size, being %d x %d pixels and not %d x %d", size.Dx(), size.Dy(), w.X, w.Y), nil
-	}
-	a, b := image.NewRGBA(size), image.NewRGBA(size)
-	draw.Draw(a, size, want, want.Bounds().Min, draw.Src)
-	draw.Draw(b, size, got, got.Bounds().Min, draw.Src)
-	if bytes.Equal(a.Pix, b.Pix) {
-		return "", nil
-	}
-	count, box := 0, image.Rectangle{}
-	pale := func(v uint8) uint8 { return 0xC0 + v/4 }
-	for y := range size.Dy() {
-		for x := range size.Dx() {
-			c := b.RGBAAt(x, y)
-			if b.SetRGBA(x, y, color.RGBA{pale(c.R), pale(c.G), pale(c.B), 0xFF}); c != a.RGBAAt(x, y) {
-				b.SetRGBA(x, y, color.RGBA{R: 0xFF, A: 0xFF})
-				count, box = count+1, box.Union(image.Rect(x, y, x+1, y+1))
-			}
-		}
-	}
-	return fmt.Sprintf("in %d of its pixels, from (%d,%d) to (%d,%d)", count, box.Min.X, box.Min.Y, box.Max.X-1, box.Max.Y-1), b
 }

@@ -251,7 +251,7 @@ func TestGoldenPictures(t *testing.T) {
 		t.Error("the picture of the difference does not mark it")
 	}
 
-	match("c64-ntsc").says("it is 384 x 247 pixels, not 384 x 272")
+	match("c64-ntsc").says("being 384 x 247 pixels and not 384 x 272")
 	must(t, os.WriteFile(golden, []byte("version https://git-lfs"), 0o666))
 	match("c64").says("cannot read the golden picture", "not a PNG")
 }

@@ -6,16 +6,15 @@ import (
 	"flag"
 	"fmt"
 	"image"
-	"image/color"
 	"image/draw"
 	"image/png"
 	"io/fs"
-	"iter"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/vblank-emu/vblank/internal/atomicfile"
+	"github.com/vblank-emu/vblank/internal/picdiff"
 )
 
 // The flag has the package's name in it, so that a test may have an -update of its own.
@@ -31,10 +30,13 @@ func (m *Machine) MatchScreen(path string) {
 	m.t.Helper()
 	frame, err := m.session.Screenshot(m.ctx)
 	m.must(err)
-	var problem string
+	var (
+		problem string
+		marked  image.Image
+	)
 	want, err := readPNG(path)
 	if err == nil {
-		if problem = compare(want, frame.Image); problem == "" {
+		if problem, marked = picdiff.Compare(want, frame.Image); problem == "" {
 			return
 		}
 	}
@@ -51,11 +53,11 @@ func (m *Machine) MatchScreen(path string) {
 	case err != nil:
 		m.t.Errorf("cannot read the golden picture %s (%v): to make it again, %s", path, err, advice)
 	default:
-		shown, err := m.keep(path, sideBySide(want, frame.Image))
+		shown, err := m.keep(path, sideBySide(want, frame.Image, marked))
 		if err != nil {
 			shown = fmt.Sprintf("not saved: %v", err)
 		}
-		m.t.Errorf("the screen differs from %s: %s\nwant, got and difference: %s\nif the screen is right, %s", path, problem, shown, advice)
+		m.t.Errorf("the screen differs from %s %s\nwant, got and difference: %s\nif the screen is right, %s", path, problem, shown, advice)
 	}
 }
 
@@ -68,55 +70,16 @@ func readPNG(path string) (image.Image, error) {
 	return png.Decode(f)
 }
 
-// compare says how two pictures differ, or returns "" if they look the same.
-func compare(want, got image.Image) string {
-	if a, b := want.Bounds().Size(), got.Bounds().Size(); a != b {
-		return fmt.Sprintf("it is %d x %d pixels, not %d x %d", b.X, b.Y, a.X, a.Y)
-	}
-	var (
-		count int
-		box   image.Rectangle
-	)
-	for p := range differences(want, got) {
-		count++
-		box = box.Union(image.Rectangle{p, p.Add(image.Pt(1, 1))})
-	}
-	if count == 0 {
-		return ""
-	}
-	return fmt.Sprintf("%d of its pixels, from (%d,%d) to (%d,%d)", count, box.Min.X, box.Min.Y, box.Max.X-1, box.Max.Y-1)
-}
-
-// differences yields the points of got that are unlike want's. It goes by colour, so
-// a golden file may be saved again with another palette or none.
-func differences(want, got image.Image) iter.Seq[image.Point] {
-	at := func(picture image.Image, x, y int) color.Color {
-		corner := picture.Bounds().Min
-		return color.RGBAModel.Convert(picture.At(corner.X+x, corner.Y+y))
-	}
-	return func(yield func(image.Point) bool) {
-		for y := range got.Bounds().Dy() {
-			for x := range got.Bounds().Dx() {
-				if at(want, x, y) != at(got, x, y) && !yield(image.Pt(x, y)) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// sideBySide draws want, got, and a pale copy of got with the differences in red.
-func sideBySide(want, got image.Image) image.Image {
+func sideBySide(pictures ...image.Image) image.Image {
 	const gap = 8
-	size := want.Bounds().Sub(want.Bounds().Min).Union(got.Bounds().Sub(got.Bounds().Min))
-	sheet := image.NewRGBA(image.Rect(0, 0, 3*size.Dx()+2*gap, size.Dy()))
+	var size image.Rectangle
+	for _, p := range pictures {
+		size = size.Union(p.Bounds().Sub(p.Bounds().Min))
+	}
+	sheet := image.NewRGBA(image.Rect(0, 0, len(pictures)*(size.Dx()+gap)-gap, size.Dy()))
 	draw.Draw(sheet, sheet.Bounds(), image.White, image.Point{}, draw.Src)
-	panel := func(i int) image.Rectangle { return size.Add(image.Pt(i*(size.Dx()+gap), 0)) }
-	draw.Draw(sheet, panel(0), want, want.Bounds().Min, draw.Src)
-	draw.Draw(sheet, panel(1), got, got.Bounds().Min, draw.Src)
-	draw.DrawMask(sheet, panel(2), got, got.Bounds().Min, image.NewUniform(color.Alpha{0x30}), image.Point{}, draw.Over)
-	for p := range differences(want, got) {
-		sheet.SetRGBA(panel(2).Min.X+p.X, p.Y, color.RGBA{R: 0xFF, A: 0xFF})
+	for i, p := range pictures {
+		draw.Draw(sheet, size.Add(image.Pt(i*(size.Dx()+gap), 0)), p, p.Bounds().Min, draw.Src)
 	}
 	return sheet
 }
