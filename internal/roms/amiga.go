@@ -2,13 +2,14 @@ package roms
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
 	"hash/crc32"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/vblank-emu/vblank/internal/kickstart"
 )
 
 // The Amiga's ROMs. AROS comes in two halves; a Kickstart has an ID for each release.
@@ -59,14 +60,17 @@ var amiga = []Revision{
 // arosFiles gives the names that AROS's halves usually have.
 var arosFiles = map[ID]string{AROS: "aros-amiga-m68k-rom.bin", AROSExt: "aros-amiga-m68k-ext.bin"}
 
-// unfit lists, by CRC-32, the ROMs of Amigas that are not emulated.
-var unfit = []struct{ what, sums string }{
-	{"a Kickstart for the A1200, which has AGA and a 68020", "6c9b07d2 1483a091 f17fa97f b87506a7 bd1ff75e 2b653371 5c40328a b18d3b67"},
-	{"a Kickstart for the A3000, which has a 68030", "e0f37258 234a7233 efb239cc"},
-	{"a Kickstart for the A4000, which has AGA and a 68030 or later", "9e6ac152 2b4566f1 75932c3a d6bae334 43b6dd22 d47e18fd 1b84cb33 9bb8fc93 f3ced3b8 4bea9798 b6a4698e"},
-	{"a ROM of the CD32, which has AGA and a 68020", "1e62d4a5 87746be2 f5d4f3c8"},
-	{"the extended ROM of the CDTV, which needs its CD drive", "42baa124 ceae68d2 30b54232"},
+// unfit describes the ROMs of Amigas that are not emulated, by their models.
+var unfit = map[string]string{
+	"A1200":  "a Kickstart for the A1200, which has AGA and a 68020",
+	"A3000":  "a Kickstart for the A3000, which has a 68030",
+	"A4000":  "a Kickstart for the A4000, which has AGA and a 68030 or later",
+	"A4000T": "a Kickstart for the A4000T, which has AGA and a 68040 or later",
+	"CD32":   "a ROM of the CD32, which has AGA and a 68020",
+	"CDTV":   "the extended ROM of the CDTV, which needs its CD drive",
 }
+
+var modelsOf = kickstart.Models // tests have no real Kickstart
 
 func crc(data []byte) string { return fmt.Sprintf("%08x", crc32.ChecksumIEEE(data)) }
 
@@ -74,19 +78,16 @@ func (id ID) isAmiga() bool {
 	return id == AROS || id == AROSExt || strings.HasPrefix(string(id), "kickstart-")
 }
 
-// Cloanto sells Kickstarts with this header, and the rest XORed with a key file.
+// A licensed copy of a Kickstart needs the key that came with it.
 const (
-	keyedMagic = "AMIROMTYPE1"
-	keyFile    = "rom.key"
-	maxKey     = 1 << 20
+	keyFile = "rom.key"
+	maxKey  = 1 << 20
 )
-
-func keyed(data []byte) bool { return bytes.HasPrefix(data, []byte(keyedMagic)) }
 
 // kickSized reports whether a file of this size could be a dump of an Amiga's ROM.
 func kickSized(size int64) bool {
 	return slices.ContainsFunc([]int64{smallKick, largeKick, 2 * largeKick}, func(n int64) bool {
-		return size == n || size == n+int64(len(keyedMagic))
+		return size == n || size == n+int64(len(kickstart.LicenceMark))
 	})
 }
 
@@ -108,31 +109,13 @@ func keyBeside(path string) []byte {
 	return nil
 }
 
-// unlock deciphers a keyed file. It returns any other as it is, and so it does with no key.
-func unlock(data, key []byte) []byte {
-	if !keyed(data) || len(key) == 0 {
-		return data
-	}
-	image := slices.Clone(data[len(keyedMagic):])
-	for i := range image {
-		image[i] ^= key[i%len(key)]
-	}
-	return image
-}
-
 // plainDump undoes what becomes of an Amiga's ROM on its way to a file: a key, an EPROM
 // burner's order of bytes, and copies that fill a larger chip.
 func plainDump(path string, data []byte) []byte {
-	if keyed(data) {
-		data = unlock(data, keyBeside(path))
+	if kickstart.Licensed(data) {
+		data = kickstart.Unlock(data, keyBeside(path))
 	}
-	// A ROM begins with a magic word and a JMP, $4EF9.
-	if len(data) >= 4 && len(data)%2 == 0 && data[2] == 0xF9 && data[3] == 0x4E {
-		data = slices.Clone(data)
-		for i := 0; i < len(data); i += 2 {
-			data[i], data[i+1] = data[i+1], data[i]
-		}
-	}
+	data, _ = kickstart.Unswap(data)
 	for len(data) > smallKick && bytes.Equal(data[:len(data)/2], data[len(data)/2:]) {
 		data = data[:len(data)/2]
 	}
@@ -153,26 +136,21 @@ func identifyAmiga(path string, data []byte) (found []ROM) {
 // amigaFault says what is wrong with a file that is no known ROM, if it is meant for an
 // Amiga's. The words follow the file's name.
 func amigaFault(path string, data []byte) string {
-	const header = 16
 	image := plainDump(path, data)
-	isROM := len(image) >= header && image[0] == 0x11 && image[2] == 0x4E && image[3] == 0xF9
+	isROM := kickstart.IsROM(image)
 	switch {
-	case (isROM || keyed(data)) && !kickSized(int64(len(data))):
+	case (isROM || kickstart.Licensed(data)) && !kickSized(int64(len(data))):
 		return fmt.Sprintf("begins like an Amiga's ROM but has %d bytes, not %d or %d: it is probably cut short", len(data), smallKick, largeKick)
-	case keyed(image):
+	case kickstart.Licensed(image):
 		return "is one of Cloanto's keyed ROMs: put the rom.key that came with it in the same folder"
-	case keyed(data) && !isROM:
+	case kickstart.Licensed(data) && !isROM:
 		return "is one of Cloanto's keyed ROMs, and the rom.key with it does not fit: use the one that came with it"
 	}
-	hash := crc(image)
-	for _, u := range unfit {
-		if strings.Contains(u.sums, hash) {
-			return fmt.Sprintf(`is %s: the Amigas here have a 68000 and OCS or ECS, so use a Kickstart for the A500, A600 or A2000, or run "vblank roms install aros"`, u.what)
-		}
+	if what := unfit[modelsOf(image)]; what != "" {
+		return fmt.Sprintf(`is %s: the Amigas here have a 68000 and OCS or ECS, so use a Kickstart for the A500, A600 or A2000, or run "vblank roms install aros"`, what)
 	}
 	if isROM {
-		return fmt.Sprintf("is an Amiga ROM of version %d.%d, but its CRC-32, %s, is that of no known one: it may be patched or damaged",
-			binary.BigEndian.Uint16(image[12:]), binary.BigEndian.Uint16(image[14:]), hash)
+		return fmt.Sprintf("is an Amiga ROM of version %s, but its CRC-32, %s, is that of no known one: it may be patched or damaged", kickstart.Revision(image), crc(image))
 	}
 	return ""
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/ulikunitz/xz"
 
+	"github.com/vblank-emu/vblank/internal/kickstart"
 	"github.com/vblank-emu/vblank/internal/reference"
 )
 
@@ -27,14 +28,18 @@ var (
 	kick, kickAGA    = madeUpKick(smallKick, 34), madeUpKick(largeKick, 39)
 	arosROM, arosExt = madeUpKick(largeKick, 46), madeUpKick(largeKick, 47)
 	romKey           = []byte("a made-up key")
-	keyedKick        = slices.Concat([]byte(keyedMagic), unlock(slices.Concat([]byte(keyedMagic), kick), romKey))
+	keyedKick        = slices.Concat([]byte(kickstart.LicenceMark), kickstart.Unlock(slices.Concat([]byte(kickstart.LicenceMark), kick), romKey))
 )
 
 func isolateAmiga(t *testing.T) string {
-	dir, old := isolate(t), unfit
-	t.Cleanup(func() { unfit = old })
-	unfit = slices.Clone(unfit)
-	unfit[0].sums = crc(kickAGA)
+	dir := isolate(t)
+	t.Cleanup(func() { modelsOf = kickstart.Models })
+	modelsOf = func(image []byte) string {
+		if bytes.Equal(image, kickAGA) {
+			return "A1200"
+		}
+		return ""
+	}
 	known = append(known, Revision{Kickstart13, "34.5", smallKick, crc(kick)},
 		Revision{AROS, "1", largeKick, sum(arosROM)}, Revision{AROSExt, "1", largeKick, sum(arosExt)})
 	return dir

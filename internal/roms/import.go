@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/vblank-emu/vblank/internal/atomicfile"
+	"github.com/vblank-emu/vblank/internal/kickstart"
 )
 
 const seeList = `"vblank roms list" shows the known ones`
@@ -154,7 +155,7 @@ func (h *haul) add(name string, data []byte) {
 	switch {
 	case isKey(name, int64(len(data))):
 		h.key = data
-	case keyed(data) && len(h.locked) < maxUnpacked/largeKick:
+	case kickstart.Licensed(data) && len(h.locked) < maxUnpacked/largeKick:
 		h.locked = append(h.locked, ROM{Path: name, Data: data})
 	default:
 		h.identify(name, data)
@@ -171,7 +172,7 @@ func (h *haul) identify(name string, data []byte) {
 
 func (h *haul) result() ([]ROM, error) {
 	for _, f := range h.locked {
-		h.identify(f.Path, unlock(f.Data, h.key))
+		h.identify(f.Path, kickstart.Unlock(f.Data, h.key))
 	}
 	if h.found == nil {
 		return nil, h.why

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vblank-emu/vblank/internal/kickstart"
 	"github.com/vblank-emu/vblank/machines/remote/amiberry/internal/folders"
-	"github.com/vblank-emu/vblank/machines/remote/amiberry/internal/kickstart"
 	"github.com/vblank-emu/vblank/machines/remote/amiberry/internal/uss"
 	"github.com/vblank-emu/vblank/machines/remote/internal/ops"
 )

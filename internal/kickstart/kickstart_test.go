@@ -24,7 +24,7 @@ func forged(sum uint32) []byte {
 
 func TestEveryFormOfAROMIsKnown(t *testing.T) {
 	plain, key := forged(0xC4F0F55F), []byte("a key")
-	swapped, licensed := slices.Clone(plain), []byte(licenceMark)
+	swapped, licensed := slices.Clone(plain), []byte(LicenceMark)
 	for i, b := range plain {
 		swapped[i^1], licensed = b, append(licensed, b^key[i%len(key)])
 	}

@@ -1,5 +1,5 @@
-// Package kickstart identifies the ROMs of every Amiga, by the checksums that Amiberry
-// knows them by.
+// Package kickstart identifies the ROMs of every Amiga, by their CRC-32, in the forms
+// that files of them take.
 package kickstart
 
 import (
@@ -48,30 +48,63 @@ var known = map[uint32]struct{ name, models string }{
 	0x42BAA124: {"extended ROM 1.0", "CDTV"}, 0xCEAE68D2: {"extended ROM 2.7", "CDTV"}, 0x30B54232: {"extended ROM 2.30", "CDTV"},
 }
 
-const licenceMark = "AMIROMTYPE1"
+// LicenceMark begins the copies that Cloanto sells. The rest is XORed with a key file.
+const LicenceMark = "AMIROMTYPE1"
 
 // Licensed reports whether a file is a copy that needs its owner's key.
-func Licensed(file []byte) bool { return bytes.HasPrefix(file, []byte(licenceMark)) }
+func Licensed(file []byte) bool { return bytes.HasPrefix(file, []byte(LicenceMark)) }
+
+// Unlock deciphers a licensed copy. It returns any other file as it is, and so it does with no key.
+func Unlock(file, key []byte) []byte {
+	if !Licensed(file) || len(key) == 0 {
+		return file
+	}
+	image := bytes.Clone(file[len(LicenceMark):])
+	for i := range image {
+		image[i] ^= key[i%len(key)]
+	}
+	return image
+}
+
+// Unswap undoes an EPROM burner's order of bytes, if the image has that. A ROM begins with
+// a magic word and a JMP, $4EF9.
+func Unswap(image []byte) (plain []byte, swapped bool) {
+	if len(image) < 4 || len(image)%2 != 0 || image[2] != 0xF9 || image[3] != 0x4E {
+		return image, false
+	}
+	plain = make([]byte, len(image))
+	for i, b := range image {
+		plain[i^1] = b
+	}
+	return plain, true
+}
+
+// IsROM reports whether a plain image has a ROM's header.
+func IsROM(image []byte) bool {
+	return len(image) >= 16 && image[0] == 0x11 && image[2] == 0x4E && image[3] == 0xF9
+}
+
+// Revision returns the version in that header.
+func Revision(image []byte) string {
+	return fmt.Sprintf("%d.%d", binary.BigEndian.Uint16(image[12:]), binary.BigEndian.Uint16(image[14:]))
+}
+
+// Models names the Amigas that a plain image is for, or returns "" if it is not known.
+func Models(image []byte) string { return known[crc32.ChecksumIEEE(image)].models }
 
 // Identify looks at a ROM file. Key is its owner's rom.key, which a licensed copy needs.
 func Identify(file, key []byte) Facts {
 	f := Facts{Size: len(file)}
-	image, licensed := bytes.CutPrefix(bytes.Clone(file), []byte(licenceMark))
 	var notes []string
-	switch {
-	case licensed && len(key) == 0:
-		f.CRC32, f.Note = checksum(file), "a licensed copy: put its rom.key beside it"
-		return f
-	case licensed:
-		for i := range image {
-			image[i] ^= key[i%len(key)]
+	if Licensed(file) {
+		if len(key) == 0 {
+			f.CRC32, f.Note = checksum(file), "a licensed copy: put its rom.key beside it"
+			return f
 		}
 		notes = append(notes, "a licensed copy")
 	}
-	if len(image) > 4 && image[1] == 0x11 && image[2] == 0xF9 && image[3] == 0x4E {
-		for i := 0; i+1 < len(image); i += 2 {
-			image[i], image[i+1] = image[i+1], image[i]
-		}
+	image, swapped := Unswap(Unlock(file, key))
+	if swapped {
 		notes = append(notes, "its bytes are swapped, as for an EPROM")
 	}
 	rom, ok := known[crc32.ChecksumIEEE(image)]
@@ -83,8 +116,8 @@ func Identify(file, key []byte) Facts {
 	if f.Known, f.Name, f.Models = ok, rom.name, rom.models; ok && !strings.HasPrefix(f.Name, "extended") {
 		f.Name = "Kickstart " + f.Name
 	}
-	if len(image) >= 16 && image[0] == 0x11 && image[2] == 0x4E && image[3] == 0xF9 && image[12] != 0xFF {
-		f.Revision = fmt.Sprintf("%d.%d", binary.BigEndian.Uint16(image[12:]), binary.BigEndian.Uint16(image[14:]))
+	if IsROM(image) && image[12] != 0xFF {
+		f.Revision = Revision(image)
 	}
 	if bytes.Contains(image, []byte("AROS")) && !ok {
 		notes = append(notes, "it names AROS")
