@@ -5,8 +5,8 @@ import (
 
 	"github.com/vblank-emu/vblank/internal/state"
 	"github.com/vblank-emu/vblank/machines"
-	"github.com/vblank-emu/vblank/machines/amiga/internal/exec"
 	own "github.com/vblank-emu/vblank/machines/amiga/internal/firmware"
+	"github.com/vblank-emu/vblank/machines/internal/exec"
 	"github.com/vblank-emu/vblank/machines/internal/regs68k"
 )
 
@@ -84,7 +84,7 @@ func (l *builtinSystem) waiting(m *Machine) (machines.Reason, bool) {
 
 func (l *builtinSystem) arrive(m *Machine) machines.Reason {
 	b, s := m.board, &m.builtin
-	cpu, memory := b.cpu, exec.Memory(b.peekMemory)
+	cpu, memory := b.cpu, b.memory()
 	pc := cpu.PC() & addressMask
 	if pc == s.entry && pc != 0 {
 		s.entry = 0

@@ -3,26 +3,24 @@ package amiga
 import (
 	"context"
 	"encoding/binary"
-	"slices"
 	"strings"
 
 	"github.com/vblank-emu/vblank/internal/chipram"
 	"github.com/vblank-emu/vblank/internal/chips/agnus"
 	"github.com/vblank-emu/vblank/machines"
 	"github.com/vblank-emu/vblank/machines/internal/probe68k"
+	"github.com/vblank-emu/vblank/machines/internal/spaces"
 )
 
 // SetWatches implements [machines.Debugger]. A watch on chip RAM sees DMA too, and one on
 // a custom register the copper's moves.
 func (m *Machine) SetWatches(watches []machines.Watch) error {
+	watches, err := spaces.OfWatches(watches, func(name string) (string, error) { return m.space(name, 0, 0) })
+	if err != nil {
+		return err
+	}
 	b, seesDMA := m.board, false
-	watches = slices.Clone(watches)
-	for i, w := range watches {
-		space, err := m.space(w.Space, 0, 0)
-		if err != nil {
-			return err
-		}
-		watches[i].Space = space
+	for _, w := range watches {
 		seesDMA = seesDMA || (w.Access == machines.Read || w.Access == machines.Write) && (w.First < uint32(len(b.chip.Bytes)) || w.First < customBase+0x200 && w.Last >= customBase)
 	}
 	if err := b.probe.Set(b.cpu, watches, func(space, bank string) bool {

@@ -7,7 +7,7 @@ import (
 	"github.com/vblank-emu/vblank/cpu68k"
 	"github.com/vblank-emu/vblank/internal/state"
 	"github.com/vblank-emu/vblank/machines"
-	"github.com/vblank-emu/vblank/machines/amiga/internal/exec"
+	"github.com/vblank-emu/vblank/machines/internal/exec"
 	"github.com/vblank-emu/vblank/machines/internal/regs68k"
 )
 
@@ -76,7 +76,9 @@ func (s *fullState) fields(c *state.Codec) {
 }
 
 // findExec returns exec, of any firmware, if it is in memory.
-func (b *board) findExec() (exec.System, bool) { return exec.Find(b.peekMemory) }
+func (b *board) memory() exec.Memory { return exec.Memory{Peek: b.peekMemory, Mask: addressMask} }
+
+func (b *board) findExec() (exec.System, bool) { return exec.Find(b.memory()) }
 
 // peekMemory reads RAM and ROM, and takes all else for zeros.
 func (b *board) peekMemory(a uint32) byte {

@@ -6,10 +6,10 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/vblank-emu/vblank/machines"
 	"github.com/vblank-emu/vblank/machines/internal/regs68k"
+	"github.com/vblank-emu/vblank/machines/internal/spaces"
 )
 
 const cpuSpace, ramSpace, copperSpace = "cpu", "ram", "copper"
@@ -50,16 +50,7 @@ func (b *board) eachRAM(address uint32, data []byte, visit func(k bank, offset i
 
 // space checks a request, and returns the space's proper name.
 func (m *Machine) space(name string, address uint32, length int) (string, error) {
-	for _, s := range m.Spaces() {
-		if name != "" && !strings.EqualFold(name, s.Name) {
-			continue
-		}
-		if uint64(address)+uint64(length) > uint64(s.Size) {
-			return "", fmt.Errorf("%d bytes at $%06X run past the end of the %s space at $%06X", length, address, s.Name, s.Size-1)
-		}
-		return s.Name, nil
-	}
-	return "", fmt.Errorf("an Amiga has no memory space %q: choose cpu, ram, chip or copper", name)
+	return spaces.Find("an Amiga", m.Spaces(), name, address, length)
 }
 
 // ReadMemory implements [machines.Memory]. A custom register that the CPU cannot read
@@ -70,24 +61,22 @@ func (m *Machine) ReadMemory(_ context.Context, space string, address uint32, bu
 	if err != nil {
 		return "", err
 	}
-	var names []string
+	var banks spaces.Banks
 	if space != cpuSpace {
 		clear(buf)
 		b.eachRAM(address, buf, func(k bank, offset int, part []byte) {
 			copy(part, b.rams[k].Bytes[offset:])
-			names = append(names, k.String())
+			banks.Add(k.String())
 		})
-		return cmp.Or(strings.Join(names, "+"), openBank.String()), nil
+		return cmp.Or(banks.String(), openBank.String()), nil
 	}
 	for len(buf) > 0 {
 		k, part := b.banks[address>>16], buf[:min(len(buf), pageSize-int(uint16(address)))]
 		b.peekBytes(address, part)
-		if !slices.Contains(names, k.String()) {
-			names = append(names, k.String())
-		}
+		banks.Add(k.String())
 		buf, address = buf[len(part):], address+uint32(len(part))
 	}
-	return strings.Join(names, "+"), nil
+	return banks.String(), nil
 }
 
 // peekBytes fills buf from one page.

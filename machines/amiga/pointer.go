@@ -7,7 +7,7 @@ import (
 
 	"github.com/vblank-emu/vblank/internal/chips/agnus"
 	"github.com/vblank-emu/vblank/machines"
-	"github.com/vblank-emu/vblank/machines/amiga/internal/exec"
+	"github.com/vblank-emu/vblank/machines/internal/exec"
 )
 
 // Pointer implements [machines.Pointing]. Intuition is asked where its pointer is. Any

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/vblank-emu/vblank/machines"
+	"github.com/vblank-emu/vblank/machines/internal/runloop"
+	"github.com/vblank-emu/vblank/machines/internal/spaces"
 )
 
 // A system is what the Machine must know of a firmware. What it remembers is in the
@@ -28,10 +30,8 @@ type system interface {
 // Run implements [machines.Machine].
 func (m *Machine) Run(ctx context.Context, limit machines.Limit) (machines.Stop, error) {
 	b := m.board
-	for _, a := range limit.Addresses {
-		if a > 0xFFFFFF {
-			return machines.Stop{}, fmt.Errorf("$%X is past the end of memory at $FFFFFF", a)
-		}
+	if err := spaces.Reach('$', addressMask, limit.Addresses...); err != nil {
+		return machines.Stop{}, err
 	}
 	b.firmware.system.watch(m, limit.Idle)
 	for _, a := range limit.Addresses {
@@ -40,7 +40,15 @@ func (m *Machine) Run(ctx context.Context, limit machines.Limit) (machines.Stop,
 	b.denise.SetDrawing(limit.EveryFrame)
 	m.outcome = machines.Stop{}
 
-	reason, err := m.run(ctx, &limit)
+	firstFrame := b.agnus.Frames()
+	loop := runloop.Loop{
+		Now: b.Now, Due: &m.past.Due, Mark: m.mark, Typist: &m.typist, TypeNext: m.typeNext,
+		Over: func(idle bool) machines.Reason {
+			return m.over(idle, limit.Frames > 0 && b.agnus.Frames()-firstFrame >= limit.Frames)
+		},
+		Execute: func(until int64) machines.Reason { return m.execute(until, &limit) },
+	}
+	reason, err := loop.Run(ctx, &limit, runloop.ByCycles(&limit, b.Now()))
 
 	b.syncAll()
 	for _, a := range limit.Addresses {
@@ -54,54 +62,34 @@ func (m *Machine) Run(ctx context.Context, limit machines.Limit) (machines.Stop,
 	return stop, err
 }
 
-func (m *Machine) run(ctx context.Context, limit *machines.Limit) (machines.Reason, error) {
-	const longest = never / 4 // which keeps sums in range
-	b := m.board
-	end, firstFrame := int64(longest), b.agnus.Frames()
-	if limit.Cycles > 0 {
-		end = b.Now() + min(limit.Cycles, longest)
+// over is [runloop.Loop.Over]. A program can change a frame's length, so frames are counted as they end.
+func (m *Machine) over(idle, lastFrame bool) machines.Reason {
+	if m.board.cpu.Halted() {
+		return machines.Halted
 	}
-	for {
-		if b.cpu.Halted() {
-			return machines.Halted, nil
-		}
-		if reason := m.survey(); reason != "" {
-			return reason, nil
-		}
-		if limit.Idle && m.typist.Next == 0 {
-			if reason, ok := b.firmware.system.waiting(m); ok {
-				return reason, nil
-			}
-		}
-		now := b.Now()
-		switch {
-		case limit.Frames > 0 && b.agnus.Frames()-firstFrame >= limit.Frames:
-			return machines.Frames, nil
-		case now >= end:
-			return machines.Cycles, nil
-		case now >= m.past.Due:
-			if err := ctx.Err(); err != nil {
-				return "", err
-			}
-			m.past.Mark(b)
-		}
-		// An instruction follows every move, so the state at a cycle is the same whatever ends a run there.
-		if m.typist.Next != 0 && now >= m.typist.Next {
-			m.typeNext()
-		}
-		until := min(end, m.past.Due, 2*b.agnus.NextFrame())
-		if m.typist.Next != 0 {
-			until = min(until, m.typist.Next)
-		}
-		if reason := m.execute(max(until, b.Now()+1), limit); reason != "" {
-			return reason, nil
+	if reason := m.survey(); reason != "" {
+		return reason
+	}
+	if idle {
+		if reason, ok := m.board.firmware.system.waiting(m); ok {
+			return reason
 		}
 	}
+	if lastFrame {
+		return machines.Frames
+	}
+	return ""
 }
 
-// execute runs the CPU up to a cycle, or to something that the run must look at.
+func (m *Machine) mark(bool) machines.Reason {
+	m.past.Mark(m.board)
+	return ""
+}
+
+// execute is [runloop.Loop.Execute]. It goes no further than the end of the frame.
 func (m *Machine) execute(until int64, limit *machines.Limit) (reason machines.Reason) {
 	b, arrived := m.board, false
+	until = max(min(until, 2*b.agnus.NextFrame()), b.Now()+1)
 	for b.exitCode = noExit; !arrived && reason == "" && b.Now() < until && !b.cpu.Halted(); {
 		switch {
 		case limit.EveryStep:

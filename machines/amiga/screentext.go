@@ -3,7 +3,7 @@ package amiga
 import (
 	"context"
 
-	"github.com/vblank-emu/vblank/machines/amiga/internal/glyphs"
+	"github.com/vblank-emu/vblank/machines/internal/glyphs"
 )
 
 // ScreenText implements [machines.TextScreen]. It finds the system's default font in the

@@ -11,7 +11,7 @@ import (
 	"github.com/vblank-emu/vblank/internal/media/amigafs"
 	"github.com/vblank-emu/vblank/internal/media/hunk"
 	"github.com/vblank-emu/vblank/machines"
-	"github.com/vblank-emu/vblank/machines/amiga/internal/exec"
+	"github.com/vblank-emu/vblank/machines/internal/exec"
 )
 
 // Under a full system, a program is run as a user would run it: from a disk, by typing its

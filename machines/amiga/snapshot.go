@@ -105,16 +105,9 @@ func (s *moment) Chunks() []machines.Chunk {
 		}
 	}
 	add("", &now, new(checkpoint))
-	if s.tail.From == nil {
-		return list
-	}
-	stills := s.tail.Stills(newBoard(s.fitting, s.firmware, false), now.cpu.Cycle-2*checkpointInterval)
-	for _, still := range stills {
-		if !bytes.Equal(still.disks.appendDigest(nil), now.disks.appendDigest(nil)) {
-			return list
-		}
-	}
-	for _, still := range stills {
+	spare := func() *board { return newBoard(s.fitting, s.firmware, false) }
+	sameMedia := func(k *checkpoint) bool { return bytes.Equal(k.disks.appendDigest(nil), now.disks.appendDigest(nil)) }
+	for _, still := range s.tail.Stills(spare, now.cpu.Cycle, checkpointInterval, sameMedia) {
 		add("past.", still, &now)
 	}
 	return list
@@ -133,7 +126,7 @@ func (m *Machine) Decode(list []machines.Chunk) (machines.Snapshot, error) {
 	r.Fields("software", s.software.fields)
 	var media hardware
 	r.Fields("media", media.disks.mediaFields)
-	read := func(prefix string, base *checkpoint, earliest, latest int64) *checkpoint {
+	read := func(prefix string, base *checkpoint) *checkpoint {
 		k := &checkpoint{hardware: media}
 		for i, ram := range m.board.rams {
 			k.rams[i] = make(pagedram.Image, len(ram.Bytes)/pagedram.PageSize)
@@ -141,18 +134,18 @@ func (m *Machine) Decode(list []machines.Chunk) (machines.Snapshot, error) {
 		for _, p := range k.fileParts(base) {
 			r.Fields(prefix+p.name, p.fields)
 		}
-		if now := k.cpu.Cycle; r.Err == nil && (now < earliest || now > latest || k.agnus.Cycle() != now>>1 || k.disks.Cycle() != now>>1) {
-			r.Err = errors.New("the state is damaged: its chips disagree about the time")
-		}
+		r.CheckTime(func() bool {
+			now := k.cpu.Cycle
+			return now >= 0 && now <= never/8 && k.agnus.Cycle() == now>>1 && k.disks.Cycle() == now>>1
+		})
 		s.size += k.sizeBeyond(base)
 		return k
 	}
-	s.now = read("", new(checkpoint), 0, never/8)
-	for earliest := s.now.cpu.Cycle - 3*checkpointInterval; r.Has("past.cpu"); {
-		still := read("past.", s.now, earliest, s.now.cpu.Cycle)
-		earliest = still.cpu.Cycle
-		s.tail.AddStill(still, earliest)
-	}
+	s.now = read("", new(checkpoint))
+	s.tail.ReadStills(r, "past.cpu", s.now.cpu.Cycle, checkpointInterval, func() (*checkpoint, int64) {
+		still := read("past.", s.now)
+		return still, still.cpu.Cycle
+	})
 	if err := r.Close(); err != nil {
 		return nil, err
 	}

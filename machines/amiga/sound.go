@@ -2,13 +2,12 @@ package amiga
 
 import (
 	"context"
-	"errors"
-	"fmt"
 
 	"github.com/vblank-emu/vblank/audio"
 	"github.com/vblank-emu/vblank/internal/chips/paula"
 	"github.com/vblank-emu/vblank/internal/state"
 	"github.com/vblank-emu/vblank/machines"
+	"github.com/vblank-emu/vblank/machines/internal/sampling"
 	"github.com/vblank-emu/vblank/machines/internal/scope"
 	"github.com/vblank-emu/vblank/machines/internal/soundlog"
 )
@@ -125,9 +124,8 @@ func (m *Machine) SoundWrites(newest int) ([]machines.SoundWrite, int64) {
 
 // StartRecording implements [machines.Speaker]. The sound is stereo.
 func (m *Machine) StartRecording(_ context.Context, rate int) error {
-	const lowest, highest = 8_000, 192_000
-	if rate < lowest || rate > highest {
-		return fmt.Errorf("cannot record at %d samples a second: choose from %d to %d", rate, lowest, highest)
+	if err := sampling.CheckRate(rate); err != nil {
+		return err
 	}
 	m.board.listener.recorder = paula.NewRecorder(m.board.slotRate(), rate)
 	return nil
@@ -136,7 +134,7 @@ func (m *Machine) StartRecording(_ context.Context, rate int) error {
 // Recorded implements [machines.Speaker].
 func (m *Machine) Recorded(context.Context) (audio.Clip, error) {
 	if m.board.listener.recorder == nil {
-		return audio.Clip{}, errors.New("no recording has been started")
+		return audio.Clip{}, sampling.ErrNone
 	}
 	return m.board.listener.recorder.Take(), nil
 }

@@ -2,18 +2,15 @@ package amiga
 
 import (
 	"context"
-	"errors"
 
 	"github.com/vblank-emu/vblank/machines"
-	"github.com/vblank-emu/vblank/machines/amiga/internal/exec"
+	"github.com/vblank-emu/vblank/machines/internal/exec"
 )
-
-var errNoExec = errors.New("address 4 does not lead to exec: the system has yet to start, or a program has overwritten it")
 
 func listOf[T any](m *Machine, list func(exec.System) []T) ([]T, error) {
 	sys, ok := m.board.findExec()
 	if !ok {
-		return nil, errNoExec
+		return nil, exec.ErrAbsent
 	}
 	return list(sys), nil
 }

@@ -12,12 +12,12 @@ import (
 	"encoding/hex"
 	"fmt"
 
-	"github.com/vblank-emu/vblank/cpu6502"
 	"github.com/vblank-emu/vblank/internal/roms"
 	"github.com/vblank-emu/vblank/internal/state"
 	"github.com/vblank-emu/vblank/machines"
 	"github.com/vblank-emu/vblank/machines/internal/console"
 	"github.com/vblank-emu/vblank/machines/internal/past"
+	"github.com/vblank-emu/vblank/machines/internal/runloop"
 	"github.com/vblank-emu/vblank/machines/internal/typist"
 	"github.com/vblank-emu/vblank/video/mc6847"
 )
@@ -48,12 +48,8 @@ type Machine struct {
 	board *board
 	software
 	past   past.Log[*board, checkpoint, input]
-	prover *board // made when first needed
-
-	// What the current run has seen.
-	failure   *machines.GuestError
-	returned  cpu6502.State
-	commanded bool
+	prover *board       // made when first needed
+	seen   runloop.Seen // in the current run
 }
 
 // software is what a machine knows beyond its board, and a snapshot must hold.

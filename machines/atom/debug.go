@@ -3,24 +3,20 @@ package atom
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/vblank-emu/vblank/internal/bitnames"
 	"github.com/vblank-emu/vblank/internal/chips/i8255"
 	"github.com/vblank-emu/vblank/machines"
 	"github.com/vblank-emu/vblank/machines/internal/probe6502"
+	"github.com/vblank-emu/vblank/machines/internal/spaces"
 	"github.com/vblank-emu/vblank/video/mc6847"
 )
 
 // SetWatches implements [machines.Debugger].
 func (m *Machine) SetWatches(watches []machines.Watch) error {
-	watches = slices.Clone(watches)
-	for i := range watches {
-		space, err := m.view(watches[i].Space, 0, 0)
-		if err != nil {
-			return err
-		}
-		watches[i].Space = space
+	watches, err := spaces.OfWatches(watches, func(name string) (string, error) { return m.view(name, 0, 0) })
+	if err != nil {
+		return err
 	}
 	b := m.board
 	b.probe.Register = registerAt

@@ -71,17 +71,17 @@ func (m *Machine) passLandmark() {
 	case coldStart, prompt:
 		m.console.Mute()
 	case gotCommand:
-		m.console.Muted, m.commanded = false, true
-		if m.failure != nil && !inProgram(m.failure) {
-			m.failure = nil
+		m.console.Muted, m.seen.Commanded = false, true
+		if m.seen.Failure != nil && !inProgram(m.seen.Failure) {
+			m.seen.Failure = nil
 		}
 	case returned:
-		m.returned = cpu.State
+		m.seen.Returned = cpu.State
 	case failed:
 		// A program's failure counts over that of a command after it, which is likely
 		// to be input that was meant for the program.
-		if failure := m.board.failure(); failure != nil && (m.failure == nil || inProgram(failure)) {
-			m.failure = failure
+		if failure := m.board.failure(); failure != nil && (m.seen.Failure == nil || inProgram(failure)) {
+			m.seen.Failure = failure
 		}
 	}
 }

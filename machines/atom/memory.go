@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/vblank-emu/vblank/machines"
 	"github.com/vblank-emu/vblank/machines/internal/regs6502"
+	"github.com/vblank-emu/vblank/machines/internal/spaces"
 )
 
 // The spaces.
@@ -26,16 +26,7 @@ func (m *Machine) Spaces() []machines.Space {
 
 // view checks a request, and returns the space's proper name.
 func (m *Machine) view(name string, address uint32, length int) (string, error) {
-	for _, space := range m.Spaces() {
-		if name != "" && !strings.EqualFold(name, space.Name) {
-			continue
-		}
-		if uint64(address)+uint64(length) > uint64(space.Size) {
-			return "", fmt.Errorf("%d bytes at $%04X run past the end of the %s space at $%04X", length, address, space.Name, space.Size-1)
-		}
-		return space.Name, nil
-	}
-	return "", fmt.Errorf("an Atom has no memory space %q: choose %s or %s", name, cpuSpace, ramSpace)
+	return spaces.Find("an Atom", m.Spaces(), name, address, length)
 }
 
 // ReadMemory implements [machines.Memory].
@@ -49,7 +40,7 @@ func (m *Machine) ReadMemory(_ context.Context, space string, address uint32, bu
 		copy(buf, b.ram[address:])
 		return ramBank.String(), nil
 	}
-	var names []string
+	var banks spaces.Banks
 	for len(buf) > 0 {
 		a := uint16(address)
 		k, part := b.banks[a>>8], buf[:min(len(buf), 0x100-int(byte(a)))]
@@ -61,12 +52,10 @@ func (m *Machine) ReadMemory(_ context.Context, space string, address uint32, bu
 				part[i] = b.peek(a+uint16(i), b.Now())
 			}
 		}
-		if !slices.Contains(names, k.String()) {
-			names = append(names, k.String())
-		}
+		banks.Add(k.String())
 		buf, address = buf[len(part):], address+uint32(len(part))
 	}
-	return strings.Join(names, "+"), nil
+	return banks.String(), nil
 }
 
 // WriteMemory implements [machines.Memory]. It refuses addresses where a write would be lost.

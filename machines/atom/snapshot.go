@@ -145,11 +145,9 @@ func (s *moment) Chunks() []machines.Chunk {
 		chunks.Of("media", now.contents),
 		chunks.Of("board", now.fields),
 	}
-	present := len(list)
-	for _, still := range s.tail.Stills(newBoard(s.parts, s.roms, false), s.Time().Cycles-2*checkpointCycles) {
-		if !bytes.Equal(still.appendDigest(nil), now.appendDigest(nil)) {
-			return list[:present]
-		}
+	spare := func() *board { return newBoard(s.parts, s.roms, false) }
+	sameMedia := func(k *checkpoint) bool { return bytes.Equal(k.appendDigest(nil), now.appendDigest(nil)) }
+	for _, still := range s.tail.Stills(spare, s.Time().Cycles, checkpointCycles, sameMedia) {
 		still.subtractRAM(s.now)
 		list = append(list, chunks.Of("past.board", still.fields))
 	}
@@ -162,30 +160,22 @@ func (m *Machine) Decode(list []machines.Chunk) (machines.Snapshot, error) {
 	if r.Fields("atom", s.parts.fields); r.Err == nil && s.parts != m.board.parts {
 		return nil, s.misfit()
 	}
-	r.Read("roms", func(saved []byte) error {
-		if !bytes.Equal(saved, s.roms.digest()) {
-			return errors.New("it needs other revisions of the ROMs than you have")
-		}
-		return nil
-	})
+	r.ROMs(s.roms.digest())
 	r.Fields("software", s.software.fields)
 	var shared media
 	r.Fields("media", shared.contents)
-	read := func(name string, earliest, latest int64) *checkpoint {
+	read := func(name string) *checkpoint {
 		k := &checkpoint{media: shared}
 		r.Fields(name, k.fields)
-		if now := k.cpu.Cycle - 1; r.Err == nil && (now < earliest || now > latest || k.via.Cycle() != now) {
-			r.Err = errors.New("the state is damaged: its chips disagree about the time")
-		}
+		r.CheckTime(func() bool { return k.cpu.Cycle > 0 && k.cpu.Cycle <= endOfTime && k.via.Cycle() == k.cpu.Cycle-1 })
 		return k
 	}
-	s.now = read("board", 0, endOfTime)
-	for earliest := max(s.Time().Cycles-3*checkpointCycles, 0); r.Has("past.board"); {
-		still := read("past.board", earliest, s.Time().Cycles)
+	s.now = read("board")
+	s.tail.ReadStills(r, "past.board", s.Time().Cycles, checkpointCycles, func() (*checkpoint, int64) {
+		still := read("past.board")
 		still.subtractRAM(s.now)
-		earliest = still.cpu.Cycle - 1
-		s.tail.AddStill(still, earliest)
-	}
+		return still, still.cpu.Cycle - 1
+	})
 	if err := r.Close(); err != nil {
 		return nil, err
 	}

@@ -2,13 +2,12 @@ package atom
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"math"
 
 	"github.com/vblank-emu/vblank/audio"
 	"github.com/vblank-emu/vblank/internal/resample"
 	"github.com/vblank-emu/vblank/machines"
+	"github.com/vblank-emu/vblank/machines/internal/sampling"
 	"github.com/vblank-emu/vblank/machines/internal/scope"
 )
 
@@ -59,9 +58,8 @@ func (s *speaker) flush() {
 
 // StartRecording implements [machines.Speaker]. The sound is mono.
 func (m *Machine) StartRecording(_ context.Context, rate int) error {
-	const lowest, highest = 8_000, 192_000
-	if rate < lowest || rate > highest {
-		return fmt.Errorf("cannot record at %d samples a second: choose from %d to %d", rate, lowest, highest)
+	if err := sampling.CheckRate(rate); err != nil {
+		return err
 	}
 	m.board.speaker = &speaker{
 		cycle: m.board.Now(), rest: -1, cells: make([]float32, 0, 1024),
@@ -74,7 +72,7 @@ func (m *Machine) StartRecording(_ context.Context, rate int) error {
 func (m *Machine) Recorded(context.Context) (audio.Clip, error) {
 	s := m.board.speaker
 	if s == nil {
-		return audio.Clip{}, errors.New("no recording has been started")
+		return audio.Clip{}, sampling.ErrNone
 	}
 	s.flush()
 	clip := s.clip

@@ -3,9 +3,9 @@ package bare
 import (
 	"context"
 	"fmt"
-	"math"
 
 	"github.com/vblank-emu/vblank/machines"
+	"github.com/vblank-emu/vblank/machines/internal/runloop"
 )
 
 // A runner is the part of Run that is the same for every CPU.
@@ -19,37 +19,23 @@ type runner struct {
 }
 
 func (r runner) run(ctx context.Context, limit *machines.Limit) (stop machines.Stop, err error) {
-	end, atEnd := r.deadline(limit)
+	now := machines.Time{Cycles: *r.cycle, Frames: *r.cycle / r.frameCycles}
+	end := runloop.ByTime(limit, now, func(number int64) int64 { return number * r.frameCycles })
 	for stop.Reason == "" && err == nil {
 		switch {
 		case !*r.running && limit.Idle:
 			stop.Reason = machines.Prompt
-		case *r.cycle >= end:
-			stop.Reason = atEnd
+		case *r.cycle >= end.Cycle:
+			stop.Reason = end.Reason
 		case ctx.Err() != nil:
 			err = ctx.Err()
 		case *r.running:
-			stop = r.execute(min(end, *r.cycle+r.frameCycles), limit)
+			stop = r.execute(min(end.Cycle, *r.cycle+r.frameCycles), limit)
 		default:
-			*r.cycle = min(end, *r.cycle+r.frameCycles)
+			*r.cycle = min(end.Cycle, *r.cycle+r.frameCycles)
 		}
 	}
 	return stop, err
-}
-
-// deadline returns the cycle at which a run ends, and why.
-func (r runner) deadline(limit *machines.Limit) (int64, machines.Reason) {
-	const never = math.MaxInt64 / 2
-	end, reason := int64(never), machines.Cycles
-	if limit.Cycles > 0 {
-		end = *r.cycle + min(limit.Cycles, never)
-	}
-	if limit.Frames > 0 {
-		if at := (*r.cycle/r.frameCycles + min(limit.Frames, never/r.frameCycles)) * r.frameCycles; at <= end {
-			end, reason = at, machines.Frames
-		}
-	}
-	return end, reason
 }
 
 func haltedAt(pc uint32, format string, args ...any) machines.Stop {

@@ -15,11 +15,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vblank-emu/vblank/cpu6502"
 	"github.com/vblank-emu/vblank/internal/state"
 	"github.com/vblank-emu/vblank/machines"
 	"github.com/vblank-emu/vblank/machines/internal/console"
 	"github.com/vblank-emu/vblank/machines/internal/past"
+	"github.com/vblank-emu/vblank/machines/internal/runloop"
 	"github.com/vblank-emu/vblank/machines/internal/typist"
 )
 
@@ -119,10 +119,8 @@ type Machine struct {
 	// onParasite says that the debugger addresses the second processor.
 	onParasite bool
 
-	// What the current run has seen.
-	failure   *machines.GuestError
-	returned  cpu6502.State
-	commanded bool
+	// These belong to the current run.
+	seen      runloop.Seen
 	turn      turn
 	seeksWait bool // the breakpoint in the wait for a key is there only to end it
 }

@@ -3,26 +3,26 @@ package bbc
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/vblank-emu/vblank/machines"
 	"github.com/vblank-emu/vblank/machines/internal/probe6502"
+	"github.com/vblank-emu/vblank/machines/internal/spaces"
 )
 
 // SetWatches implements [machines.Debugger].
 func (m *Machine) SetWatches(watches []machines.Watch) error {
-	watches = slices.Clone(watches)
-	for i := range watches {
-		s, err := m.space(watches[i].Space, 0, 0)
-		if err != nil {
-			return err
+	watches, err := spaces.OfWatches(watches, func(name string) (string, error) {
+		s, err := m.space(name, 0, 0)
+		if err == nil && s.parasite != m.onParasite {
+			err = fmt.Errorf("the space %s is the other processor's: address that one first", s.name)
 		}
-		if s.parasite != m.onParasite {
-			return fmt.Errorf("the space %s is the other processor's: address that one first", s.name)
+		if s.end == 0 {
+			return cpuSpace, err
 		}
-		if watches[i].Space = s.name; s.end == 0 {
-			watches[i].Space = cpuSpace
-		}
+		return s.name, err
+	})
+	if err != nil {
+		return err
 	}
 	b := m.board
 	if p := b.parasite; m.onParasite {

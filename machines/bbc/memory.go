@@ -9,6 +9,7 @@ import (
 	"github.com/vblank-emu/vblank/cpu6502"
 	"github.com/vblank-emu/vblank/machines"
 	"github.com/vblank-emu/vblank/machines/internal/regs6502"
+	"github.com/vblank-emu/vblank/machines/internal/spaces"
 )
 
 const cpuSpace = "cpu"
@@ -111,7 +112,7 @@ func (m *Machine) ReadMemory(_ context.Context, name string, address uint32, buf
 	if s.parasite {
 		return b.parasite.readMemory(uint16(address), buf), nil
 	}
-	var names []string
+	var banks spaces.Banks
 	for a := uint16(address); len(buf) > 0; {
 		k, part := b.locate(s, a), buf[:min(len(buf), 0x100-int(byte(a)))]
 		if page := b.pageOf(k, int(a>>8)); page != nil {
@@ -121,23 +122,20 @@ func (m *Machine) ReadMemory(_ context.Context, name string, address uint32, buf
 				part[i] = b.peekIO(a+uint16(i), b.Now())
 			}
 		}
-		if !slices.Contains(names, k.String()) {
-			names = append(names, k.String())
-		}
+		banks.Add(k.String())
 		buf, a = buf[len(part):], a+uint16(len(part))
 	}
-	return strings.Join(names, "+"), nil
+	return banks.String(), nil
 }
 
-func (p *parasite) readMemory(address uint16, buf []byte) (banks string) {
-	var names []string
+func (p *parasite) readMemory(address uint16, buf []byte) string {
+	var banks spaces.Banks
 	for i := range buf {
 		a := address + uint16(i)
-		if buf[i] = p.peek(a); !slices.Contains(names, parasiteBank(a)) {
-			names = append(names, parasiteBank(a))
-		}
+		buf[i] = p.peek(a)
+		banks.Add(parasiteBank(a))
 	}
-	return strings.Join(names, "+")
+	return banks.String()
 }
 
 // WriteMemory implements [machines.Memory]. It refuses to write to a ROM.

@@ -172,16 +172,16 @@ func (m *Machine) passBasicLandmark(p processor) {
 		m.console.Mute()
 		m.starting = false
 	case l.gotCommand:
-		m.console.Muted, m.commanded, m.transit.prompting = false, true, false
-		if m.failure != nil && m.failure.Line == nil && m.failure.Address == nil {
-			m.failure = nil
+		m.console.Muted, m.seen.Commanded, m.transit.prompting = false, true, false
+		if m.seen.Failure != nil && m.seen.Failure.Line == nil && m.seen.Failure.Address == nil {
+			m.seen.Failure = nil
 		}
 	case l.returned:
-		m.returned = *p.registers()
+		m.seen.Returned = *p.registers()
 	case l.failed:
 		if peekWord(p, basicHandler) == l.ownHandler {
 			m.console.Muted = false
-			m.failure = basicError(p)
+			m.seen.Failure = basicError(p)
 		}
 	}
 }

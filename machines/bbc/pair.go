@@ -90,8 +90,8 @@ func (m *Machine) addressedNext() int64 {
 	return m.board.cpu.Cycle
 }
 
-// executePair is [Machine.execute] for two processors. The run ends at end.
-func (m *Machine) executePair(until, end int64, limit *machines.Limit) (arrived, stop bool) {
+// stretchPair is [Machine.stretch] for two processors. The run ends at end.
+func (m *Machine) stretchPair(until, end int64, limit *machines.Limit) (arrived, stop bool) {
 	b, p := m.board, m.board.parasite
 	if b.input.breakHeld {
 		b.runPair(until)

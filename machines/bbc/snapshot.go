@@ -105,13 +105,9 @@ func (s *moment) Chunks() []machines.Chunk {
 		}
 	}
 	add("", &now)
-	stills := s.tail.Stills(timeline{newBoard(s.fitting, s.firmware, false)}, s.Time().Cycles-2*checkpointInterval)
-	for _, still := range stills {
-		if !bytes.Equal(still.appendDigests(nil), now.appendDigests(nil)) {
-			return list
-		}
-	}
-	for _, still := range stills {
+	spare := func() timeline { return timeline{newBoard(s.fitting, s.firmware, false)} }
+	sameMedia := func(k *checkpoint) bool { return bytes.Equal(k.appendDigests(nil), now.appendDigests(nil)) }
+	for _, still := range s.tail.Stills(spare, s.Time().Cycles, checkpointInterval, sameMedia) {
 		still.subtractRAM(s.now)
 		add("past.", still)
 	}
@@ -135,16 +131,12 @@ func (m *Machine) Decode(list []machines.Chunk) (machines.Snapshot, error) {
 	if r.Fields("bbc", s.fitting.fields); r.Err == nil && s.fitting != m.board.fitting {
 		return nil, misfit(s.fitting)
 	}
-	r.Read("roms", func(saved []byte) error {
-		if own := s.firmware.digest(); !bytes.Equal(saved, own[:]) {
-			return errors.New("it needs other revisions of the ROMs than you have")
-		}
-		return nil
-	})
+	digest := s.firmware.digest()
+	r.ROMs(digest[:])
 	r.Fields("software", s.software.fields)
 	var media hardware
 	r.Fields("media", media.mediaFields)
-	read := func(prefix string, earliest, latest int64) *checkpoint {
+	read := func(prefix string) *checkpoint {
 		k := &checkpoint{hardware: media, sideways: make([]byte, len(m.board.sideways))}
 		if s.hasTube {
 			k.parasite = new(parasiteState)
@@ -152,18 +144,18 @@ func (m *Machine) Decode(list []machines.Chunk) (machines.Snapshot, error) {
 		for _, p := range k.parts() {
 			r.Fields(prefix+p.name, p.fields)
 		}
-		if now := k.moment(&s.fitting); r.Err == nil && (now < earliest || now > latest || !k.isAt(k.cpu.Cycle-1) || !k.inStep(&s.fitting)) {
-			r.Err = errors.New("the state is damaged: its chips disagree about the time")
-		}
+		r.CheckTime(func() bool {
+			now := k.moment(&s.fitting)
+			return now >= 0 && now <= never/4 && k.isAt(k.cpu.Cycle-1) && k.inStep(&s.fitting)
+		})
 		return k
 	}
-	s.now = read("", 0, never/4)
-	for earliest := s.Time().Cycles - 3*checkpointInterval; r.Has("past.memory"); {
-		still := read("past.", earliest, s.Time().Cycles)
+	s.now = read("")
+	s.tail.ReadStills(r, "past.memory", s.Time().Cycles, checkpointInterval, func() (*checkpoint, int64) {
+		still := read("past.")
 		still.subtractRAM(s.now)
-		earliest = still.moment(&s.fitting)
-		s.tail.AddStill(still, earliest)
-	}
+		return still, still.moment(&s.fitting)
+	})
 	if err := r.Close(); err != nil {
 		return nil, err
 	}

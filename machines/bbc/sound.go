@@ -2,12 +2,11 @@ package bbc
 
 import (
 	"context"
-	"errors"
-	"fmt"
 
 	"github.com/vblank-emu/vblank/audio"
 	"github.com/vblank-emu/vblank/audio/sn76489"
 	"github.com/vblank-emu/vblank/machines"
+	"github.com/vblank-emu/vblank/machines/internal/sampling"
 	"github.com/vblank-emu/vblank/machines/internal/scope"
 	"github.com/vblank-emu/vblank/machines/internal/soundlog"
 )
@@ -37,9 +36,8 @@ func (m *Machine) SoundWrites(newest int) ([]machines.SoundWrite, int64) {
 
 // StartRecording implements [machines.Speaker]. The sound is mono.
 func (m *Machine) StartRecording(_ context.Context, rate int) error {
-	const lowest, highest = 8_000, 192_000
-	if rate < lowest || rate > highest {
-		return fmt.Errorf("cannot record at %d samples a second: choose from %d to %d", rate, lowest, highest)
+	if err := sampling.CheckRate(rate); err != nil {
+		return err
 	}
 	m.board.sound = sn76489.NewRecorder(clockRate, rate)
 	return nil
@@ -48,7 +46,7 @@ func (m *Machine) StartRecording(_ context.Context, rate int) error {
 // Recorded implements [machines.Speaker].
 func (m *Machine) Recorded(context.Context) (audio.Clip, error) {
 	if m.board.sound == nil {
-		return audio.Clip{}, errors.New("no recording has been started")
+		return audio.Clip{}, sampling.ErrNone
 	}
 	return m.board.sound.Take(), nil
 }

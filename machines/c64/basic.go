@@ -46,7 +46,7 @@ func (m *Machine) InspectBasic(_ context.Context, q machines.BasicQuery) (machin
 
 // notePrintedError serves firmware that has no landmark for errors.
 func (m *Machine) notePrintedError() {
-	m.failure = c64os.Worse(m.failure, c64os.PrintedError(m.console.Recent[:]))
+	m.seen.Failure = c64os.Worse(m.seen.Failure, c64os.PrintedError(m.console.Recent[:]))
 	clear(m.console.Recent[:])
 }
 

@@ -15,11 +15,11 @@ import (
 	"fmt"
 
 	"github.com/vblank-emu/vblank/audio/sid"
-	"github.com/vblank-emu/vblank/cpu6502"
 	"github.com/vblank-emu/vblank/internal/chips/cia"
 	"github.com/vblank-emu/vblank/machines"
 	"github.com/vblank-emu/vblank/machines/internal/c64os"
 	"github.com/vblank-emu/vblank/machines/internal/past"
+	"github.com/vblank-emu/vblank/machines/internal/runloop"
 	"github.com/vblank-emu/vblank/machines/internal/typist"
 	"github.com/vblank-emu/vblank/video/vic"
 )
@@ -130,12 +130,8 @@ type Machine struct {
 	past  past.Log[*board, checkpoint, input]
 	probe *probe // made when first needed
 
-	keptSlot expansion // as of the last snapshot
-
-	// What the current run has seen.
-	failure   *machines.GuestError
-	returned  cpu6502.State
-	commanded bool
+	keptSlot expansion    // as of the last snapshot
+	seen     runloop.Seen // in the current run
 }
 
 // software is what a machine knows beyond its board, and a snapshot must hold.

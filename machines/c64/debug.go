@@ -3,24 +3,23 @@ package c64
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/vblank-emu/vblank/machines"
 	"github.com/vblank-emu/vblank/machines/internal/probe6502"
+	"github.com/vblank-emu/vblank/machines/internal/spaces"
 )
 
 // SetWatches implements [machines.Debugger]. It watches the CPU, not the VIC-II.
 func (m *Machine) SetWatches(watches []machines.Watch) error {
-	watches = slices.Clone(watches)
-	for i := range watches {
-		space, err := m.view(watches[i].Space, 0, 0)
-		if err != nil {
-			return err
-		}
+	watches, err := spaces.OfWatches(watches, func(name string) (string, error) {
+		space, err := m.view(name, 0, 0)
 		if space == vicSpace || space == reuSpace {
-			return errors.New("only the CPU can be watched: choose the space cpu, ram, rom or io")
+			err = errors.New("only the CPU can be watched: choose the space cpu, ram, rom or io")
 		}
-		watches[i].Space = space
+		return space, err
+	})
+	if err != nil {
+		return err
 	}
 	b := m.board
 	b.probe.Register = registerAt
@@ -103,42 +102,4 @@ func (b *board) replaced(register uint16, v byte) byte {
 		absent = 0xF0
 	}
 	return was&^absent | v&absent
-}
-
-// execute runs the CPU up to a cycle, or to something that the run must look at. It
-// reports whether that is a breakpoint, and whether the observer wants to stop.
-func (m *Machine) execute(until int64, limit *machines.Limit) (arrived, stop bool) {
-	b, cpu, probe := m.board, m.board.cpu, &m.board.probe
-	if !limit.EveryStep {
-		if arrived = cpu.Run(until + 1); arrived {
-			m.arrive()
-		}
-		return arrived, probe.Report(cpu, limit)
-	}
-	// This loop sets the speed of coverage, and all that it asks of the probe inlines.
-	for {
-		opcode := byte(0xEA) // code in I/O is taken to run straight on
-		if page := b.readable[cpu.PC>>8]; page != nil {
-			opcode = page[byte(cpu.PC)]
-		}
-		probe.Begin(cpu, opcode, b.banks[cpu.PC>>12].String(), cpu.Cycle-1)
-		b.stalled = 0
-		arrived = cpu.Run(cpu.Cycle + 1)
-		probe.End(cpu, b.banks[cpu.PC>>12].String(), cpu.Cycle-1, b.stalled)
-		if arrived {
-			m.arrive()
-		}
-		step := probe.Step(cpu)
-		stop = limit.Observe != nil && limit.Observe(step)
-		step.Hits = step.Hits[:0]
-		if arrived || stop || cpu.Cycle > until || b.exitCode != noExit || cpu.Halted() {
-			return arrived, stop
-		}
-	}
-}
-
-func (m *Machine) arrive() {
-	b := m.board
-	m.passLandmark()
-	b.probe.Arrived(b.cpu, b.banks[b.cpu.PC>>12].String())
 }

@@ -49,14 +49,14 @@ func (m *Machine) passLandmark() {
 		}
 		m.console.Mute()
 	case l.GotCommand:
-		m.console.Muted, m.commanded = false, true
-		if m.failure != nil && !c64os.InProgram(m.failure) {
-			m.failure = nil
+		m.console.Muted, m.seen.Commanded = false, true
+		if m.seen.Failure != nil && !c64os.InProgram(m.seen.Failure) {
+			m.seen.Failure = nil
 		}
 	case l.Failed:
-		m.failure = c64os.Worse(m.failure, c64os.Failure(m.board.cpu.X, m.board.basic()))
+		m.seen.Failure = c64os.Worse(m.seen.Failure, c64os.Failure(m.board.cpu.X, m.board.basic()))
 	case l.Returned:
-		m.returned = m.board.cpu.State
+		m.seen.Returned = m.board.cpu.State
 	case c64os.BreakHandler:
 		m.noteBreak()
 	}
@@ -71,7 +71,7 @@ func (m *Machine) noteBreak() {
 	if page := b.readable[at>>8]; pushed(4)&breakFlag == 0 || page == nil || page[byte(at)] != 0 {
 		return // RESTORE, or a jump to here
 	}
-	m.failure = m.crash("BRK", at)
+	m.seen.Failure = m.crash("BRK", at)
 }
 
 func (m *Machine) crash(what string, at uint16) *machines.GuestError {

@@ -148,7 +148,7 @@ func (m *Machine) loadMedium(ctx context.Context, medium machines.Medium, start 
 // absentDevice says how to get the device that a failed program asked for, or returns "".
 func (m *Machine) absentDevice() string {
 	const lastDevice = 0xBA // where every KERNAL keeps it
-	if m.failure == nil || !strings.Contains(strings.ToUpper(m.failure.Message), "DEVICE NOT PRESENT") {
+	if m.seen.Failure == nil || !strings.Contains(strings.ToUpper(m.seen.Failure.Message), "DEVICE NOT PRESENT") {
 		return ""
 	}
 	switch device := m.board.ram[lastDevice]; {

@@ -3,13 +3,12 @@ package c64
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/vblank-emu/vblank/machines"
 	"github.com/vblank-emu/vblank/machines/c64/internal/reu"
 	"github.com/vblank-emu/vblank/machines/internal/regs6502"
+	"github.com/vblank-emu/vblank/machines/internal/spaces"
 )
 
 // The spaces.
@@ -24,7 +23,7 @@ const (
 
 // Spaces implements [machines.Memory].
 func (m *Machine) Spaces() []machines.Space {
-	spaces := []machines.Space{
+	list := []machines.Space{
 		{Name: cpuSpace, Size: 1 << 16, Description: "what the CPU sees now"},
 		{Name: ramSpace, Size: 1 << 16, Description: "RAM, also under the ROMs and I/O"},
 		{Name: romSpace, Size: 1 << 16, Description: "BASIC, the character set and the KERNAL, with RAM between; read-only"},
@@ -32,24 +31,14 @@ func (m *Machine) Spaces() []machines.Space {
 		{Name: vicSpace, Size: 1 << 14, Description: "the 16 KiB that the VIC-II sees now; read-only"},
 	}
 	if size := m.board.slot.reuBytes.Size(); size > 0 {
-		spaces = append(spaces, machines.Space{Name: reuSpace, Size: uint32(size), Description: "the RAM Expansion Unit"})
+		list = append(list, machines.Space{Name: reuSpace, Size: uint32(size), Description: "the RAM Expansion Unit"})
 	}
-	return spaces
+	return list
 }
 
 // view checks a request, and returns the space's proper name.
 func (m *Machine) view(name string, address uint32, length int) (string, error) {
-	var names []string
-	for _, space := range m.Spaces() {
-		if names = append(names, space.Name); name != "" && !strings.EqualFold(name, space.Name) {
-			continue
-		}
-		if uint64(address)+uint64(length) > uint64(space.Size) {
-			return "", fmt.Errorf("%d bytes at $%04X run past the end of the %s space at $%04X", length, address, space.Name, space.Size-1)
-		}
-		return space.Name, nil
-	}
-	return "", fmt.Errorf("a C64 has no memory space %q: choose %s", name, strings.Join(names, ", "))
+	return spaces.Find("a C64", m.Spaces(), name, address, length)
 }
 
 // locate returns the bank that a space has at an address, and the address in it.
@@ -81,7 +70,7 @@ func (m *Machine) ReadMemory(_ context.Context, space string, address uint32, bu
 		}
 		return reuSpace, nil
 	}
-	var names []string
+	var banks spaces.Banks
 	for len(buf) > 0 {
 		k, a := b.locate(space, uint16(address))
 		part := buf[:min(len(buf), 0x1000-int(a&0xFFF))]
@@ -96,12 +85,10 @@ func (m *Machine) ReadMemory(_ context.Context, space string, address uint32, bu
 		if a < portSize && space != cpuSpace {
 			copy(part, b.underPort[a:])
 		}
-		if !slices.Contains(names, k.String()) {
-			names = append(names, k.String())
-		}
+		banks.Add(k.String())
 		buf, address = buf[len(part):], address+uint32(len(part))
 	}
-	return strings.Join(names, "+"), nil
+	return banks.String(), nil
 }
 
 // WriteMemory implements [machines.Memory]. In the cpu space, what is written to a

@@ -3,118 +3,110 @@ package c64
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"slices"
 
-	"github.com/vblank-emu/vblank/cpu6502"
 	"github.com/vblank-emu/vblank/machines"
-	"github.com/vblank-emu/vblank/machines/internal/regs6502"
+	"github.com/vblank-emu/vblank/machines/internal/runloop"
+	"github.com/vblank-emu/vblank/machines/internal/spaces"
 )
 
 // Run implements [machines.Machine].
 func (m *Machine) Run(ctx context.Context, limit machines.Limit) (machines.Stop, error) {
 	b := m.board
-	for _, a := range limit.Addresses {
-		if a > 0xFFFF {
-			return machines.Stop{}, fmt.Errorf("$%X is past the end of memory at $FFFF", a)
-		}
+	if err := spaces.Reach('$', 0xFFFF, limit.Addresses...); err != nil {
+		return machines.Stop{}, err
 	}
 	m.watchLandmarks(limit.Idle)
-	for _, a := range limit.Addresses {
-		b.cpu.SetBreakpoint(uint16(a), true)
-	}
+	b.probe.StopAt(b.cpu, limit.Addresses, true)
 	b.vic.SetDrawing(limit.EveryFrame)
-	m.failure, m.returned, m.commanded = nil, cpu6502.State{}, false
+	m.seen = runloop.Seen{}
 
-	began := b.Now()
-	reason, err := m.run(ctx, &limit)
+	began := m.Now()
+	loop := runloop.Loop{
+		Now: b.Now, Over: m.over, Due: &m.past.Due, Mark: m.mark, Typist: &m.typist, TypeNext: m.typeNext,
+		Execute: func(until int64) machines.Reason { return m.execute(until, &limit) },
+	}
+	reason, err := loop.Run(ctx, &limit, runloop.ByTime(&limit, began, b.frameEnd))
 
 	b.syncAll()
 	if m.startedByLoadError() {
-		m.failure = nil
+		m.seen.Failure = nil
 	}
-	for _, a := range limit.Addresses {
-		b.cpu.SetBreakpoint(uint16(a), b.probe.Executes(uint16(a)))
-	}
-	stop := machines.Stop{Reason: reason, Output: m.console.Take(), Error: m.failure, Commanded: m.commanded}
-	if warning := cmp.Or(m.driveWarning(began), m.absentDevice()); warning != "" {
+	b.probe.StopAt(b.cpu, limit.Addresses, false)
+	warning := cmp.Or(m.driveWarning(began.Cycles), m.absentDevice())
+	stop := m.seen.Stop(reason, &m.console.Text, b.exitCode)
+	if warning != "" {
 		stop.Warnings = []string{warning}
 	}
-	if reason == machines.Prompt {
-		m.console.Muted = true // even if a call or a new PC has let a program speak
-	}
-	if m.returned.Cycle != 0 && reason == machines.Prompt {
-		stop.Returned = regs6502.Get(&m.returned)[1:] // the PC is the system's
-	}
-	if reason == machines.Halted {
+	if m.exited = reason == machines.Exit; reason == machines.Halted {
 		stop.Error = m.crash("a JAM opcode", b.cpu.PC)
-	}
-	if m.exited = reason == machines.Exit; m.exited {
-		stop.ExitCode = b.exitCode
 	}
 	return stop, err
 }
 
-func (m *Machine) run(ctx context.Context, limit *machines.Limit) (machines.Reason, error) {
-	b := m.board
-	end, endReason := m.endOf(limit)
-	for {
-		if b.cpu.Halted() {
-			return machines.Halted, nil
-		}
-		if limit.Idle && m.typist.Next == 0 {
-			if reason, ok := m.firmware.waiting(b); ok {
-				return reason, nil
-			}
-		}
-		now := b.Now()
-		if now >= end {
-			return endReason, nil
-		}
-		if now >= m.past.Due {
-			if err := ctx.Err(); err != nil {
-				return "", err
-			}
-			m.past.Mark(b)
-			if limit.Idle && m.typist.Next == 0 && m.waitsForKey() {
-				return machines.Input, nil
-			}
-		}
-		until := min(end, m.past.Due)
-		// An instruction follows every move, so the state at a cycle is the same whatever ends a run there.
-		if m.typist.Next != 0 && now >= m.typist.Next {
-			m.typeNext()
-		}
-		if m.typist.Next != 0 {
-			until = min(until, m.typist.Next)
-		}
+func (b *board) frameEnd(number int64) int64 { return number * b.vic.FrameCycles() }
 
-		b.exitCode = noExit
-		switch arrived, observed := m.execute(until, limit); {
-		case m.exiting():
-			return machines.Exit, nil
-		case observed:
-			return machines.Observed, nil
-		case arrived && slices.Contains(limit.Addresses, uint32(b.cpu.PC)):
-			return machines.Address, nil
-		}
+func (m *Machine) over(idle bool) machines.Reason {
+	if m.board.cpu.Halted() {
+		return machines.Halted
 	}
+	if reason, ok := m.firmware.waiting(m.board); ok && idle {
+		return reason
+	}
+	return ""
+}
+
+func (m *Machine) mark(idle bool) machines.Reason {
+	if m.past.Mark(m.board); idle && m.waitsForKey() {
+		return machines.Input
+	}
+	return ""
+}
+
+// execute is [runloop.Loop.Execute].
+func (m *Machine) execute(until int64, limit *machines.Limit) machines.Reason {
+	m.board.exitCode = noExit
+	arrived, observed := m.stretch(until, limit)
+	return runloop.Stretch{Exited: m.exiting(), Observed: observed, Arrived: arrived}.Reason(limit, m.board.cpu.PC)
 }
 
 func (m *Machine) exiting() bool { return m.exitPort && m.board.exitCode != noExit }
 
-// endOf returns the cycle at which a run has lasted as long as it may.
-func (m *Machine) endOf(limit *machines.Limit) (int64, machines.Reason) {
-	const longest = never / 2 // which keeps sums in range
-	now, frame := m.board.Now(), m.board.vic.FrameCycles()
-	end, reason := int64(longest), machines.Cycles
-	if limit.Cycles > 0 {
-		end = now + min(limit.Cycles, longest)
+// stretch runs the CPU up to a cycle, or to something that the run must look at. It
+// reports whether that is a breakpoint, and whether the observer wants to stop.
+func (m *Machine) stretch(until int64, limit *machines.Limit) (arrived, stop bool) {
+	b, cpu, probe := m.board, m.board.cpu, &m.board.probe
+	if !limit.EveryStep {
+		if arrived = cpu.Run(until + 1); arrived {
+			m.arrive()
+		}
+		return arrived, probe.Report(cpu, limit)
 	}
-	if at := (now/frame + min(limit.Frames, longest/frame)) * frame; limit.Frames > 0 && at <= end {
-		end, reason = at, machines.Frames
+	// This loop sets the speed of coverage, and all that it asks of the probe inlines.
+	for {
+		opcode := byte(0xEA) // code in I/O is taken to run straight on
+		if page := b.readable[cpu.PC>>8]; page != nil {
+			opcode = page[byte(cpu.PC)]
+		}
+		probe.Begin(cpu, opcode, b.banks[cpu.PC>>12].String(), cpu.Cycle-1)
+		b.stalled = 0
+		arrived = cpu.Run(cpu.Cycle + 1)
+		probe.End(cpu, b.banks[cpu.PC>>12].String(), cpu.Cycle-1, b.stalled)
+		if arrived {
+			m.arrive()
+		}
+		step := probe.Step(cpu)
+		stop = limit.Observe != nil && limit.Observe(step)
+		step.Hits = step.Hits[:0]
+		if arrived || stop || cpu.Cycle > until || b.exitCode != noExit || cpu.Halted() {
+			return arrived, stop
+		}
 	}
-	return end, reason
+}
+
+func (m *Machine) arrive() {
+	b := m.board
+	m.passLandmark()
+	b.probe.Arrived(b.cpu, b.banks[b.cpu.PC>>12].String())
 }
 
 // RunTo runs the bare board, with nobody watching, until a cycle has run.

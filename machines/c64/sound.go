@@ -3,7 +3,6 @@ package c64
 import (
 	"context"
 	"encoding/binary"
-	"errors"
 	"fmt"
 
 	"github.com/vblank-emu/vblank/audio"
@@ -11,15 +10,15 @@ import (
 	"github.com/vblank-emu/vblank/internal/bitnames"
 	"github.com/vblank-emu/vblank/internal/pitch"
 	"github.com/vblank-emu/vblank/machines"
+	"github.com/vblank-emu/vblank/machines/internal/sampling"
 	"github.com/vblank-emu/vblank/machines/internal/scope"
 	"github.com/vblank-emu/vblank/machines/internal/soundlog"
 )
 
 // StartRecording implements [machines.Speaker]. The sound is mono.
 func (m *Machine) StartRecording(_ context.Context, rate int) error {
-	const lowest, highest = 8_000, 192_000
-	if rate < lowest || rate > highest {
-		return fmt.Errorf("cannot record at %d samples a second: choose from %d to %d", rate, lowest, highest)
+	if err := sampling.CheckRate(rate); err != nil {
+		return err
 	}
 	m.board.sound = sid.NewRecorder(m.board.clockRate, rate)
 	return nil
@@ -28,7 +27,7 @@ func (m *Machine) StartRecording(_ context.Context, rate int) error {
 // Recorded implements [machines.Speaker].
 func (m *Machine) Recorded(context.Context) (audio.Clip, error) {
 	if m.board.sound == nil {
-		return audio.Clip{}, errors.New("no recording has been started")
+		return audio.Clip{}, sampling.ErrNone
 	}
 	return m.board.sound.Take(), nil
 }

@@ -3,9 +3,8 @@ package c64
 import (
 	"bytes"
 	"crypto/sha256"
-	"errors"
+	"crypto/subtle"
 	"fmt"
-	"slices"
 
 	"github.com/vblank-emu/vblank/internal/state"
 	"github.com/vblank-emu/vblank/machines"
@@ -109,22 +108,15 @@ func (s *moment) chipChunks(prefix string, c checkpoint) []machines.Chunk {
 // subtractRAM leaves the difference from another checkpoint, which is mostly zeros.
 // Doing it again undoes it.
 func (c *checkpoint) subtractRAM(other *checkpoint) {
-	for a := range c.ram {
-		c.ram[a] ^= other.ram[a]
-	}
+	subtle.XORBytes(c.ram[:], c.ram[:], other.ram[:])
 }
 
 // lastFrames returns what a file needs to draw the last picture again, if it can hold that.
 func (s *moment) lastFrames() []*checkpoint {
-	b := newBoard(s.parts, &s.firmware.roms, false)
-	// After a row of restores, the checkpoint is older than a picture needs or a file may have.
-	list := s.tail.Stills(b, s.time.Cycles-2*checkpointFrames*b.vic.FrameCycles())
-	if slices.ContainsFunc(list, func(c *checkpoint) bool {
-		return c.cartridge != s.now.cartridge || !bytes.Equal(c.appendDigests(nil), s.now.appendDigests(nil))
-	}) {
-		return nil
-	}
-	return list
+	spare := func() *board { return newBoard(s.parts, &s.firmware.roms, false) }
+	return s.tail.Stills(spare, s.time.Cycles, checkpointFrames*vic.New(s.vicModel).FrameCycles(), func(c *checkpoint) bool {
+		return c.cartridge == s.now.cartridge && bytes.Equal(c.appendDigests(nil), s.now.appendDigests(nil))
+	})
 }
 
 // Decode implements [machines.Snapshotter].
@@ -165,14 +157,11 @@ func (m *Machine) Decode(list []machines.Chunk) (machines.Snapshot, error) {
 	}
 	s.now = s.readChips(r, "", media)
 	frame := m.board.vic.FrameCycles()
-	for earliest := s.now.cpu.Cycle - 3*checkpointFrames*frame; r.Has("past.board"); {
-		c := s.readChips(r, "past.", media)
-		if c.subtractRAM(s.now); r.Err == nil && (c.cpu.Cycle < earliest || c.cpu.Cycle > s.now.cpu.Cycle) {
-			r.Err = errTimes
-		}
-		earliest = c.cpu.Cycle
-		s.tail.AddStill(c, earliest-1)
-	}
+	s.tail.ReadStills(r, "past.board", s.now.cpu.Cycle-1, checkpointFrames*frame, func() (*checkpoint, int64) {
+		still := s.readChips(r, "past.", media)
+		still.subtractRAM(s.now)
+		return still, still.cpu.Cycle - 1
+	})
 	if err := r.Close(); err != nil {
 		return nil, err
 	}
@@ -193,8 +182,6 @@ func savedFirmware(r *chunks.Reader, name string) (*system, error) {
 	return s, r.Err
 }
 
-var errTimes = errors.New("the state is damaged: its chips disagree about the time")
-
 func (s *moment) readChips(r *chunks.Reader, prefix string, media checkpoint) *checkpoint {
 	c, video := &media, vic.New(s.vicModel)
 	r.Fields(prefix+"board", c.hardware.fields)
@@ -208,8 +195,8 @@ func (s *moment) readChips(r *chunks.Reader, prefix string, media checkpoint) *c
 	}
 	c.vic = video.State
 	now := c.cpu.Cycle - 1
-	if r.Err == nil && (now > never/4 || video.Cycle() != now || c.sid.Cycle() != now || c.cia[0].Cycle() != now || c.cia[1].Cycle() != now) {
-		r.Err = errTimes
-	}
+	r.CheckTime(func() bool {
+		return now <= never/4 && video.Cycle() == now && c.sid.Cycle() == now && c.cia[0].Cycle() == now && c.cia[1].Cycle() == now
+	})
 	return c
 }

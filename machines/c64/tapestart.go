@@ -80,5 +80,5 @@ func (m *Machine) playTo(ctx context.Context, p tap.Program) error {
 // startedByLoadError reports whether a ?LOAD ERROR did not lead to the prompt. Some tapes cause
 // one on purpose, having taken over a vector that BASIC uses to report it.
 func (m *Machine) startedByLoadError() bool {
-	return m.failure != nil && m.failure.Message == "LOAD" && m.board.tape.inUse() && !m.console.Muted && !m.atRest()
+	return m.seen.Failure != nil && m.seen.Failure.Message == "LOAD" && m.board.tape.inUse() && !m.console.Muted && !m.atRest()
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/vblank-emu/vblank/machines"
+	"github.com/vblank-emu/vblank/machines/internal/spaces"
 )
 
 // VICSpace is the space that [Watcher.ReadVIC] reads.
@@ -15,8 +16,8 @@ var VICSpace = machines.Space{Name: "vic", Size: 1 << 14, Description: "the 16 K
 
 // ReadVIC is [machines.Memory.ReadMemory] for [VICSpace].
 func (w *Watcher) ReadVIC(ctx context.Context, address uint32, buf []byte) (bank string, err error) {
-	if uint64(address)+uint64(len(buf)) > uint64(VICSpace.Size) {
-		return "", fmt.Errorf("%d bytes at $%04X run past the end of the vic space at $%04X", len(buf), address, VICSpace.Size-1)
+	if err := spaces.Fit(VICSpace, address, len(buf)); err != nil {
+		return "", err
 	}
 	d, err := w.s.display(ctx)
 	if err != nil {

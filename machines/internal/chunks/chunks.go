@@ -2,6 +2,8 @@
 package chunks
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 
 	"github.com/vblank-emu/vblank/internal/state"
@@ -37,6 +39,24 @@ func (r *Reader) Read(name string, load func([]byte) error) {
 			r.Err = fmt.Errorf("the state's %q chunk: %w", name, err)
 		}
 		r.Left = r.Left[1:]
+	}
+}
+
+// ROMs is Read for a digest of the ROMs that the state needs.
+func (r *Reader) ROMs(own []byte) {
+	r.Read("roms", func(saved []byte) error {
+		if !bytes.Equal(saved, own) {
+			return errors.New("it needs other revisions of the ROMs than you have")
+		}
+		return nil
+	})
+}
+
+// CheckTime refuses a state whose parts are not where they should be in time. It asks
+// only if all has been read so far.
+func (r *Reader) CheckTime(sound func() bool) {
+	if r.Err == nil && !sound() {
+		r.Err = errors.New("the state is damaged: its chips disagree about the time")
 	}
 }
 

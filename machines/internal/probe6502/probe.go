@@ -7,6 +7,7 @@ import (
 
 	"github.com/vblank-emu/vblank/cpu6502"
 	"github.com/vblank-emu/vblank/machines"
+	"github.com/vblank-emu/vblank/machines/internal/spaces"
 )
 
 // A Probe holds a machine's watches. The zero value has none.
@@ -101,6 +102,13 @@ func (p *Probe) WatchesReads(page uint8) bool { return p.pages[page]&read != 0 }
 
 // WatchesWrites reports whether writes to a page must be passed to Write.
 func (p *Probe) WatchesWrites(page uint8) bool { return p.pages[page]&written != 0 }
+
+// StopAt sets the CPU's breakpoints at a run's addresses, or afterwards clears those that no watch needs.
+func (p *Probe) StopAt(cpu *cpu6502.CPU, addresses []uint32, on bool) {
+	for _, a := range addresses {
+		cpu.SetBreakpoint(uint16(a), on || p.Executes(uint16(a)))
+	}
+}
 
 // Executes reports whether a watch needs the CPU's breakpoint at an address.
 func (p *Probe) Executes(a uint16) bool {
@@ -238,8 +246,8 @@ func (p *Probe) RunStep(cpu *cpu6502.CPU, view View) (atBreakpoint bool) {
 // Call returns the CPU's state on entering a subroutine, and the two bytes that must
 // be put on the stack for it, at their addresses.
 func Call(s cpu6502.State, address uint32) (entered cpu6502.State, at [2]uint16, pushed [2]byte, err error) {
-	if address > 0xFFFF {
-		return s, at, pushed, fmt.Errorf("$%X is past the end of memory at $FFFF", address)
+	if err := spaces.Reach('$', 0xFFFF, address); err != nil {
+		return s, at, pushed, err
 	}
 	back := s.PC - 1
 	at, pushed = [2]uint16{0x100 | uint16(s.S), 0x100 | uint16(s.S-1)}, [2]byte{byte(back >> 8), byte(back)}

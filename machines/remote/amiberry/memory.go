@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/vblank-emu/vblank/machines"
+	"github.com/vblank-emu/vblank/machines/internal/spaces"
 	"github.com/vblank-emu/vblank/machines/remote/amiberry/internal/ipc"
 )
 
@@ -102,16 +103,8 @@ func (m *Machine) space(ctx context.Context, name string, address uint32, length
 	if err := m.Connect(ctx); err != nil {
 		return false, err
 	}
-	for _, s := range m.Spaces() {
-		if name != "" && !strings.EqualFold(name, s.Name) {
-			continue
-		}
-		if uint64(address)+uint64(length) > uint64(s.Size) {
-			return false, fmt.Errorf("%d bytes at $%06X run past the end of the %s space at $%06X", length, address, s.Name, s.Size-1)
-		}
-		return s.Name == cpuSpace, nil
-	}
-	return false, fmt.Errorf("there is no memory space %.20q in Amiberry: choose cpu, ram or chip", name)
+	name, err = spaces.Find("Amiberry", m.Spaces(), name, address, length)
+	return name == cpuSpace, err
 }
 
 // A piece is what one request can carry: 1, 2 or 4 bytes.
@@ -172,14 +165,14 @@ func (m *Machine) ReadMemory(ctx context.Context, space string, address uint32, 
 		return "", err
 	}
 	clear(buf)
-	var banks []string
+	var banks spaces.Banks
 	err = m.transfer(ctx, address, buf, func(p piece) ipc.Request {
 		bank := m.hardware.ram(p.at)
 		if isCPU {
 			bank = m.hardware.bank(p.at)
 		}
-		if bank != "" && !slices.Contains(banks, bank) {
-			banks = append(banks, bank)
+		if bank != "" {
+			banks.Add(bank)
 		}
 		if bank == "" || bank == ioBank {
 			return nil
@@ -192,7 +185,7 @@ func (m *Machine) ReadMemory(ctx context.Context, space string, address uint32, 
 		}
 		return err
 	})
-	return strings.Join(banks, "+"), err
+	return banks.String(), err
 }
 
 // WriteMemory implements [machines.Memory]. It refuses ROM.

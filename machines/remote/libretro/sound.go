@@ -3,12 +3,11 @@ package libretro
 import (
 	"context"
 	"encoding/binary"
-	"errors"
-	"fmt"
 	"math"
 
 	"github.com/vblank-emu/vblank/audio"
 	"github.com/vblank-emu/vblank/internal/resample"
+	"github.com/vblank-emu/vblank/machines/internal/sampling"
 )
 
 // A recording brings a core's stereo samples to another rate.
@@ -39,9 +38,8 @@ func (r *recording) add(samples []byte, coreRate float64) {
 
 // StartRecording implements [machines.Speaker]. The sound is in stereo.
 func (m *Machine) StartRecording(_ context.Context, rate int) error {
-	const lowest, highest = 8000, 192000
-	if rate < lowest || rate > highest {
-		return fmt.Errorf("sound cannot be recorded at %d samples a second: choose from %d to %d", rate, lowest, highest)
+	if err := sampling.CheckRate(rate); err != nil {
+		return err
 	}
 	m.recording = &recording{rate: rate}
 	return nil
@@ -51,7 +49,7 @@ func (m *Machine) StartRecording(_ context.Context, rate int) error {
 func (m *Machine) Recorded(context.Context) (audio.Clip, error) {
 	r := m.recording
 	if r == nil {
-		return audio.Clip{}, errors.New("no sound is being recorded: start a recording first")
+		return audio.Clip{}, sampling.ErrNone
 	}
 	clip := audio.Clip{Rate: r.rate, Channels: 2, Samples: make([]int16, 0, 2*len(r.channels[0]))}
 	for i, left := range r.channels[0] {

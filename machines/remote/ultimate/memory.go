@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/vblank-emu/vblank/machines"
 	"github.com/vblank-emu/vblank/machines/c64"
+	"github.com/vblank-emu/vblank/machines/internal/spaces"
 )
 
 // DMA goes through the banks that the CPU has chosen, and cannot reach the port at $01
@@ -35,16 +35,7 @@ func (m *Machine) Spaces() []machines.Space {
 
 // view checks a request, and returns the space's proper name.
 func (m *Machine) view(name string, address uint32, length int) (string, error) {
-	for _, space := range m.Spaces() {
-		if name != "" && !strings.EqualFold(name, space.Name) {
-			continue
-		}
-		if uint64(address)+uint64(length) > uint64(space.Size) {
-			return "", fmt.Errorf("%d bytes at $%04X run past the end of the %s space at $%04X", length, address, space.Name, space.Size-1)
-		}
-		return space.Name, nil
-	}
-	return "", fmt.Errorf("an Ultimate has no memory space %.20q: choose cpu, ram, rom, io or vic", name)
+	return spaces.Find("an Ultimate", m.Spaces(), name, address, length)
 }
 
 // An overlay is something that may be banked in over RAM.

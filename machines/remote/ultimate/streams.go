@@ -3,7 +3,6 @@ package ultimate
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"image"
 	"image/color"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/vblank-emu/vblank/audio"
 	"github.com/vblank-emu/vblank/internal/resample"
+	"github.com/vblank-emu/vblank/machines/internal/sampling"
 	"github.com/vblank-emu/vblank/machines/remote/ultimate/internal/rest"
 	"github.com/vblank-emu/vblank/machines/remote/ultimate/internal/stream"
 	"github.com/vblank-emu/vblank/video"
@@ -143,9 +143,8 @@ func (r *recording) mute(on bool) {
 
 // StartRecording implements [machines.Speaker]. The sound is stereo.
 func (m *Machine) StartRecording(ctx context.Context, rate int) (err error) {
-	const lowest, highest = 8_000, 192_000
-	if rate < lowest || rate > highest {
-		return fmt.Errorf("cannot record at %d samples a second: choose from %d to %d", rate, lowest, highest)
+	if err := sampling.CheckRate(rate); err != nil {
+		return err
 	}
 	if err := m.StopRecording(ctx); err != nil {
 		return err
@@ -171,7 +170,7 @@ func (m *Machine) StartRecording(ctx context.Context, rate int) (err error) {
 func (m *Machine) Recorded(context.Context) (audio.Clip, error) {
 	r := m.recording
 	if r == nil {
-		return audio.Clip{}, errors.New("no recording has been started")
+		return audio.Clip{}, sampling.ErrNone
 	}
 	r.Lock()
 	samples, lost := r.sound.Take(), r.sound.Lost

@@ -8,6 +8,7 @@ import (
 	"github.com/vblank-emu/vblank/cpu6502"
 	"github.com/vblank-emu/vblank/machines"
 	"github.com/vblank-emu/vblank/machines/internal/probe6502"
+	"github.com/vblank-emu/vblank/machines/internal/spaces"
 	"github.com/vblank-emu/vblank/machines/remote/vice/internal/monitor"
 )
 
@@ -83,16 +84,15 @@ func (s *shadow) Write(a uint16, v byte) {
 // SetWatches implements [machines.Debugger]. A watch on a chip's register does not see its
 // mirrors.
 func (m *Machine) SetWatches(watches []machines.Watch) error {
-	watches = slices.Clone(watches)
-	for i := range watches {
-		space, err := m.view(watches[i].Space, 0, 0)
-		if err != nil {
-			return err
+	watches, err := spaces.OfWatches(watches, func(name string) (string, error) {
+		space, err := m.view(name, 0, 0)
+		if err == nil && !slices.Contains([]string{cpuSpace, ramSpace, romSpace, ioSpace}, space) {
+			err = errors.New("only the computer's CPU can be watched: choose the space cpu, ram, rom or io, or for a drive use the op checkpoint_create")
 		}
-		if !slices.Contains([]string{cpuSpace, ramSpace, romSpace, ioSpace}, space) {
-			return errors.New("only the computer's CPU can be watched: choose the space cpu, ram, rom or io, or for a drive use the op checkpoint_create")
-		}
-		watches[i].Space = space
+		return space, err
+	})
+	if err != nil {
+		return err
 	}
 	s := m.shadow
 	reaches := func(space, bank string) bool {

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -13,6 +11,7 @@ import (
 	"github.com/vblank-emu/vblank/machines"
 	"github.com/vblank-emu/vblank/machines/internal/c64os"
 	"github.com/vblank-emu/vblank/machines/internal/regs6502"
+	"github.com/vblank-emu/vblank/machines/internal/spaces"
 	"github.com/vblank-emu/vblank/machines/remote/vice/internal/monitor"
 )
 
@@ -28,7 +27,7 @@ const (
 
 // Spaces implements [machines.Memory].
 func (m *Machine) Spaces() []machines.Space {
-	spaces := []machines.Space{
+	list := []machines.Space{
 		{Name: cpuSpace, Size: 1 << 16, Description: "what the CPU sees now"},
 		{Name: ramSpace, Size: 1 << 16, Description: "RAM, also under the ROMs and I/O"},
 		{Name: romSpace, Size: 1 << 16, Description: "BASIC, the character set and the KERNAL, with RAM between; read-only"},
@@ -38,25 +37,15 @@ func (m *Machine) Spaces() []machines.Space {
 	for i, kind := range m.driveTypes {
 		if kind != 0 {
 			unit := strconv.Itoa(firstUnit + i)
-			spaces = append(spaces, machines.Space{Name: driveSpace + unit, Size: 1 << 16, Description: "what the CPU of drive " + unit + " sees"})
+			list = append(list, machines.Space{Name: driveSpace + unit, Size: 1 << 16, Description: "what the CPU of drive " + unit + " sees"})
 		}
 	}
-	return spaces
+	return list
 }
 
 // view checks a request, and returns the space's proper name.
 func (m *Machine) view(name string, address uint32, length int) (string, error) {
-	var names []string
-	for _, space := range m.Spaces() {
-		if names = append(names, space.Name); name != "" && !strings.EqualFold(name, space.Name) {
-			continue
-		}
-		if uint64(address)+uint64(length) > uint64(space.Size) {
-			return "", fmt.Errorf("%d bytes at $%04X run past the end of the %s space at $%04X", length, address, space.Name, space.Size-1)
-		}
-		return space.Name, nil
-	}
-	return "", fmt.Errorf("VICE has no memory space %q: choose %s", name, strings.Join(names, ", "))
+	return spaces.Find("VICE", m.Spaces(), name, address, length)
 }
 
 // locate returns the monitor's numbers for a space.
@@ -138,7 +127,7 @@ func (m *Machine) ReadMemory(ctx context.Context, space string, address uint32, 
 // banksOf names the banks that some bytes were read from. The monitor does not give a
 // cartridge's lines, so its ROM is known by differing from what would be there without it.
 func (m *Machine) banksOf(ctx context.Context, space string, a uint16, read []byte) (string, error) {
-	var names []string
+	var banks spaces.Banks
 	for len(read) > 0 {
 		part, name := read[:min(len(read), 0x1000-int(a&0xFFF))], m.bankAt(space, a)
 		if space == cpuSpace && m.cartridge != "" && a >= 0x8000 && name != ioSpace {
@@ -153,12 +142,10 @@ func (m *Machine) banksOf(ctx context.Context, space string, a uint16, read []by
 				name = "cartridge"
 			}
 		}
-		if !slices.Contains(names, name) {
-			names = append(names, name)
-		}
+		banks.Add(name)
 		read, a = read[len(part):], a+uint16(len(part))
 	}
-	return strings.Join(names, "+"), nil
+	return banks.String(), nil
 }
 
 // WriteMemory implements [machines.Memory]. In the cpu space, what is written to a ROM goes

@@ -9,6 +9,7 @@ import (
 
 	"github.com/vblank-emu/vblank/machines"
 	"github.com/vblank-emu/vblank/machines/internal/c64os"
+	"github.com/vblank-emu/vblank/machines/internal/spaces"
 )
 
 const (
@@ -39,10 +40,8 @@ func (m *Machine) plan(limit machines.Limit) run {
 // Run implements [machines.Machine]. One of VICE's own checkpoints ends it with the reason
 // [machines.Breakpoint].
 func (m *Machine) Run(ctx context.Context, limit machines.Limit) (stop machines.Stop, err error) {
-	for _, a := range limit.Addresses {
-		if a > 0xFFFF {
-			return stop, fmt.Errorf("$%X is past the end of memory at $FFFF", a)
-		}
+	if err := spaces.Reach('$', 0xFFFF, limit.Addresses...); err != nil {
+		return stop, err
 	}
 	err = m.do(ctx, func() (err error) {
 		if limit.Cycles > 0 && !m.hasHistory {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/vblank-emu/vblank/audio"
 	"github.com/vblank-emu/vblank/internal/resample"
+	"github.com/vblank-emu/vblank/machines/internal/sampling"
 )
 
 // A recording is a WAV file that VICE is writing. It comes 4 KiB at a time, which the high
@@ -30,11 +31,11 @@ func (m *Machine) canRecord() bool { return m.process != nil && !m.process.Warp 
 // machine then runs no faster than a real one.
 func (m *Machine) StartRecording(ctx context.Context, rate int) error {
 	return m.do(ctx, func() error {
-		switch {
-		case !m.canRecord():
+		if !m.canRecord() {
 			return lacks("sound can be had only from a VICE that was launched from here, without warp")
-		case rate < 1000 || rate > 192000:
-			return fmt.Errorf("sound cannot be recorded at %d samples a second: choose from 1000 to 192000", rate)
+		}
+		if err := sampling.CheckRate(rate); err != nil {
+			return err
 		}
 		if err := m.StopRecording(ctx); err != nil {
 			return err
@@ -64,7 +65,7 @@ func (m *Machine) StartRecording(ctx context.Context, rate int) error {
 // Recorded implements [machines.Speaker].
 func (m *Machine) Recorded(context.Context) (audio.Clip, error) {
 	if m.recording == nil {
-		return audio.Clip{}, errors.New("no sound is being recorded: start a recording first")
+		return audio.Clip{}, sampling.ErrNone
 	}
 	return m.recording.take()
 }

@@ -44,7 +44,7 @@ func (s System) Intuition(list uint32) (Intuition, bool) {
 
 // Shown reports whether a screen is on the display.
 func (i Intuition) Shown() bool {
-	return i.base != 0 && i.sys.Long(i.graphics+gbActiView) == i.base+ibViewLord && sound(i.sys.Long(i.base+ibFirstScreen))
+	return i.base != 0 && i.sys.Long(i.graphics+gbActiView) == i.base+ibViewLord && i.sys.sound(i.sys.Long(i.base+ibFirstScreen))
 }
 
 // TakesKeys reports whether a window is active.
@@ -100,9 +100,9 @@ func (i Intuition) Scene() uint64 {
 			sum.Write([]byte{m.Byte(box + n)})
 		}
 	}
-	for screen, n := m.Long(i.base+ibFirstScreen), 0; sound(screen) && n < mostScreens; screen, n = m.Long(screen), n+1 {
+	for screen, n := m.Long(i.base+ibFirstScreen), 0; m.sound(screen) && n < mostScreens; screen, n = m.Long(screen), n+1 {
 		add(screen + scLeftEdge)
-		for layer, n := m.Long(screen+scTopLayer), 0; sound(layer) && n < mostLayers; layer, n = m.Long(layer+lyBack), n+1 {
+		for layer, n := m.Long(screen+scTopLayer), 0; m.sound(layer) && n < mostLayers; layer, n = m.Long(layer+lyBack), n+1 {
 			add(layer + lyBounds)
 		}
 	}

@@ -33,7 +33,7 @@ func (s System) Tasks() (tasks []machines.Task) {
 			tasks, listed = append(tasks, s.task(node, list.state)), listed || node == this
 		}
 	}
-	if sound(this) && !listed {
+	if s.sound(this) && !listed {
 		tasks = append([]machines.Task{s.task(this, "running")}, tasks...)
 	}
 	return tasks
@@ -50,7 +50,7 @@ func (s System) task(node uint32, state string) machines.Task {
 	t.Kind = "process"
 	if module := s.Module(node); module != 0 {
 		t.Command, t.Segments = s.bstr(s.cli(node)+cliCommandName), s.Segments(module)
-	} else if array := s.bptr(node + prSegList); sound(array) {
+	} else if array := s.bptr(node + prSegList); s.sound(array) {
 		t.Segments = s.Segments(s.Long(array + 3*4)) // the entries before are the system's own
 	}
 	return t
@@ -88,7 +88,7 @@ func (s System) MemoryPools() (pools []machines.MemoryPool) {
 			p.Kind = "fast"
 		}
 		// Chunks are kept in order of address.
-		for last, at := node, s.Long(node+mhFirst); sound(at) && (last == node || at > last) && at < upper && chunks < 1<<20; last, at = at, s.Long(at) {
+		for last, at := node, s.Long(node+mhFirst); s.sound(at) && (last == node || at > last) && at < upper && chunks < 1<<20; last, at = at, s.Long(at) {
 			p.Largest = max(p.Largest, s.Long(at+mcBytes))
 			chunks++
 		}

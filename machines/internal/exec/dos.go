@@ -18,7 +18,7 @@ const (
 )
 
 func (s System) cli(task uint32) uint32 {
-	if !sound(task) || s.Byte(task+lnType) != ntProcess {
+	if !s.sound(task) || s.Byte(task+lnType) != ntProcess {
 		return 0
 	}
 	return s.bptr(task + prCLI)
@@ -58,10 +58,10 @@ func Entry(list uint32) uint32 { return list<<2 + 4 }
 
 // Segments returns where the hunks of a segment list are.
 func (s System) Segments(list uint32) (hunks []machines.Extent) {
-	for ; sound(list<<2) && len(hunks) < MaxHunks; list = s.Long(list << 2) {
+	for ; s.sound(list<<2) && len(hunks) < MaxHunks; list = s.Long(list << 2) {
 		hunk := machines.Extent{Address: Entry(list)}
 		// Code in ROM has no size before it.
-		if size := s.Long(list<<2 - 4); size >= segmentHead && size <= addressMask {
+		if size := s.Long(list<<2 - 4); size >= segmentHead && size <= s.Mask {
 			hunk.Size = size - segmentHead
 		}
 		if slices.Contains(hunks, hunk) {
@@ -90,7 +90,7 @@ type Packet struct {
 func (s System) ConsolePacket(port, message uint32) (Packet, bool) {
 	const mpSigTask, dpType, dpArg2, dpArg3 = 16, 8, 24, 28
 	packet, handler := s.Long(message+lnName), s.Long(port+mpSigTask)
-	if !sound(packet) || s.Long(packet) != message || !s.named(handler, "CON") && !s.named(handler, "RAW") {
+	if !s.sound(packet) || s.Long(packet) != message || !s.named(handler, "CON") && !s.named(handler, "RAW") {
 		return Packet{}, false
 	}
 	return Packet{s.Long(packet + dpType), s.Long(packet + dpArg2), s.Long(packet + dpArg3)}, true
@@ -102,7 +102,7 @@ func (s System) Requesting() bool {
 	const activeWindow, windowTitle, longest = 52, 32, 16
 	intuition := s.Library("intuition.library")
 	window := s.Long(intuition + activeWindow)
-	if intuition == 0 || !sound(window) {
+	if intuition == 0 || !s.sound(window) {
 		return false
 	}
 	title := strings.ToLower(s.text(s.Long(window+windowTitle), longest))
@@ -117,7 +117,7 @@ func (s System) HasVolume(volume string) bool {
 		return false
 	}
 	entry := s.bptr(s.bptr(s.Long(dos+dlRoot)+rnInfo) + diDevInfo)
-	for n := 0; sound(entry) && n < maxNodes; n, entry = n+1, s.bptr(entry) {
+	for n := 0; s.sound(entry) && n < maxNodes; n, entry = n+1, s.bptr(entry) {
 		if s.Long(entry+dolType) == dltVolume && s.bstr(entry+dolName) == volume {
 			return true
 		}

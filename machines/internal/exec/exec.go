@@ -6,16 +6,18 @@
 package exec
 
 import (
+	"errors"
 	"iter"
 	"strings"
 )
 
-// Memory reads a byte with no side effect. It is given addresses of 24 bits.
-type Memory func(address uint32) byte
+// Memory is what the CPU sees.
+type Memory struct {
+	Peek func(address uint32) byte // with no side effect
+	Mask uint32                    // of the address lines
+}
 
-const addressMask = 1<<24 - 1
-
-func (m Memory) Byte(at uint32) byte   { return m(at & addressMask) }
+func (m Memory) Byte(at uint32) byte   { return m.Peek(at & m.Mask) }
 func (m Memory) Word(at uint32) uint16 { return uint16(m.Byte(at))<<8 | uint16(m.Byte(at+1)) }
 func (m Memory) Long(at uint32) uint32 { return uint32(m.Word(at))<<16 | uint32(m.Word(at+2)) }
 
@@ -48,7 +50,9 @@ func (m Memory) bstr(at uint32) string {
 	return ""
 }
 
-func sound(pointer uint32) bool { return pointer != 0 && pointer&1 == 0 && pointer <= addressMask }
+func (m Memory) sound(pointer uint32) bool {
+	return pointer != 0 && pointer&1 == 0 && pointer <= m.Mask
+}
 
 // Node, and Library, which begins with one.
 const (
@@ -69,7 +73,7 @@ func (m Memory) nodes(list uint32) iter.Seq[uint32] {
 	return func(yield func(uint32) bool) {
 		for last, n := list, 0; n < maxNodes; n++ {
 			node := m.Long(last)
-			if !sound(node) || node == list || m.Long(node) == 0 || m.Long(node+lnPred) != last || !yield(node) {
+			if !m.sound(node) || node == list || m.Long(node) == 0 || m.Long(node+lnPred) != last || !yield(node) {
 				return
 			}
 			last = node
@@ -105,10 +109,13 @@ type System struct {
 	Base uint32
 }
 
+// ErrAbsent is for whoever needs a system, and finds none.
+var ErrAbsent = errors.New("address 4 does not lead to exec: the system has yet to start, or a program has overwritten it")
+
 // Find returns the system, unless there is none yet or a program has overwritten it.
 func Find(m Memory) (System, bool) {
 	base := m.Long(absExecBase)
-	return System{m, base}, sound(base) && m.Long(base+chkBase) == ^base
+	return System{m, base}, m.sound(base) && m.Long(base+chkBase) == ^base
 }
 
 // Library returns the base of a library, or 0.

@@ -1,6 +1,6 @@
 package exec
 
-import "github.com/vblank-emu/vblank/machines/amiga/internal/glyphs"
+import "github.com/vblank-emu/vblank/machines/internal/glyphs"
 
 // GfxBase and TextFont.
 const (
@@ -21,7 +21,7 @@ func (s System) DefaultFont() (glyphs.Font, bool) {
 	graphics := s.Library("graphics.library")
 	at := s.Long(graphics + gbDefaultFont)
 	font := glyphs.Font{Width: int(s.Word(at + tfXSize)), Height: int(s.Word(at + tfYSize))}
-	if graphics == 0 || !sound(at) || min(font.Width, font.Height) < 4 || max(font.Width, font.Height) > glyphs.MaxSize {
+	if graphics == 0 || !s.sound(at) || min(font.Width, font.Height) < 4 || max(font.Width, font.Height) > glyphs.MaxSize {
 		return font, false
 	}
 	data, modulo, kerning := s.Long(at+tfCharData), uint32(s.Word(at+tfModulo)), s.Long(at+tfCharKern)

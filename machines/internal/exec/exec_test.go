@@ -23,7 +23,7 @@ func (r *testRAM) put(at uint32, longs ...uint32) {
 func TestListsEndAtDamage(t *testing.T) {
 	const base, first, second, name = 0x1000, 0x2000, 0x3000, 0x4000
 	r := new(testRAM)
-	if _, ok := Find(r.peek); ok {
+	if _, ok := Find(Memory{r.peek, 1<<24 - 1}); ok {
 		t.Error("found a system in zeros")
 	}
 	r.put(absExecBase, base)
@@ -34,7 +34,7 @@ func TestListsEndAtDamage(t *testing.T) {
 	r.put(first+libVersion, 34<<16|2)
 	r.put(second, first, first) // a loop
 	copy(r[name:], "caf\xE9.library\r\n")
-	s, ok := Find(r.peek)
+	s, ok := Find(Memory{r.peek, 1<<24 - 1})
 	want := []machines.Library{{Name: "café.library", Kind: "library", Address: first, Version: "34.2"}, {Kind: "library", Address: second, Version: "0.0"}}
 	if diff := cmp.Diff(want, s.Libraries()); !ok || diff != "" {
 		t.Error(ok, diff)
@@ -53,7 +53,7 @@ func TestNoiseIsReadWithinBounds(t *testing.T) {
 		for at := uint32(0); at < 0x800; at += 4 {
 			r.put(at+2, random.Uint32N(0x100)*4+2)
 		}
-		s := System{func(a uint32) byte { reads++; return r.peek(a) }, random.Uint32N(0x80) * 2}
+		s := System{Memory{func(a uint32) byte { reads++; return r.peek(a) }, 1<<24 - 1}, random.Uint32N(0x80) * 2}
 		s.Tasks()
 		s.Libraries()
 		s.MemoryPools()
