@@ -16,9 +16,11 @@ const (
 	version    = 1
 	headerSize = magicSize + 2 + 4
 	sumSize    = 4
-	maxBody    = 256 << 20
 	maxChunks  = 1 << 18
 )
+
+// MaxBody is the most that a file may unpack to.
+const MaxBody = 256 << 20
 
 // A Kind is a use of the container.
 type Kind struct{ magic, noun string }
@@ -40,6 +42,14 @@ type Chunk struct {
 	Name    string
 	Version int
 	Data    []byte
+}
+
+// Size adds up the chunks' data.
+func Size(chunks []Chunk) (n int) {
+	for _, c := range chunks {
+		n += len(c.Data)
+	}
+	return n
 }
 
 // Encode returns the file that holds the chunks.
@@ -98,12 +108,12 @@ func (k Kind) Decode(file []byte) ([]Chunk, error) {
 
 // inflate measures a body before it makes room for it, so that a bomb takes no memory.
 func inflate(packed []byte) ([]byte, error) {
-	size, err := io.Copy(io.Discard, io.LimitReader(flate.NewReader(bytes.NewReader(packed)), maxBody+1))
+	size, err := io.Copy(io.Discard, io.LimitReader(flate.NewReader(bytes.NewReader(packed)), MaxBody+1))
 	if err != nil {
 		return nil, err
 	}
-	if size > maxBody {
-		return nil, fmt.Errorf("it unpacks to over the limit of %d MiB", maxBody>>20)
+	if size > MaxBody {
+		return nil, fmt.Errorf("it unpacks to over the limit of %d MiB", MaxBody>>20)
 	}
 	body := make([]byte, size)
 	_, err = io.ReadFull(flate.NewReader(bytes.NewReader(packed)), body)

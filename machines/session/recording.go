@@ -1,8 +1,6 @@
 package session
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -21,6 +19,7 @@ type InputRecording struct {
 // resetting and restoring begin another. Its JSON is a stored format.
 type take struct {
 	start  *State
+	stored int     // what start unpacks to in a file, while it is being recorded
 	Inputs []input `json:"inputs"`
 	End    int64   `json:"end_cycle"`
 	Hash   string  `json:"state_hash"`
@@ -71,12 +70,16 @@ func (r *InputRecording) length() (n int64) {
 // A recorder is a recording that is under way. Its last take is open.
 type recorder struct {
 	takes []take
-	size  int
+	size  int // in memory
+	// stored is what the states unpack to in a file, where they share no RAM and no disks.
+	stored int
 }
 
-const maxRecording = 64 << 20
+// The second limit leaves room in a file for the state that passes it, and for symbols.
+const maxRecording, maxStoredStates = 64 << 20, 160 << 20
 
-var errRecordingFull = fmt.Errorf("the recording of input has reached its limit of %d MiB: save it and stop it", maxRecording>>20)
+var errRecordingFull = fmt.Errorf("the recording of input has reached its limit of %d MiB, or of %d MiB for the states that follow loads and resets: save it and stop it",
+	maxRecording>>20, maxStoredStates>>20)
 
 // StartInputRecording records all that is done to the machine from now on: keys, text,
 // joysticks, pokes, calls, loads and resets. Going back takes the recording back too.
@@ -132,7 +135,9 @@ func (s *Session) InputRecording() (*InputRecording, error) {
 // StopInputRecording forgets the recording that is under way, if there is one.
 func (s *Session) StopInputRecording() { s.recorder = nil }
 
-func (r *recorder) full() bool { return r != nil && r.size > maxRecording }
+func (r *recorder) full() bool {
+	return r != nil && (r.size > maxRecording || r.stored > maxStoredStates)
+}
 
 func (r *recorder) last() *take { return &r.takes[len(r.takes)-1] }
 
@@ -157,9 +162,10 @@ func (s *Session) markTake() {
 // beginTake comes after every leap.
 func (s *Session) beginTake() {
 	if r := s.recorder; r != nil {
-		start, _ := s.Save() // the recording could not have started otherwise
-		r.takes = append(r.takes, take{start: start, ByFrames: !s.info.Can(machines.CanClock)})
-		r.size += start.snapshot.Size()
+		start, _ := s.Save()            // the recording could not have started otherwise
+		chunks, _ := start.fileChunks() // any error comes again as it is saved
+		t := take{start: start, stored: statefile.Size(chunks), ByFrames: !s.info.Can(machines.CanClock)}
+		r.takes, r.size, r.stored = append(r.takes, t), r.size+start.snapshot.Size(), r.stored+t.stored
 	}
 }
 
@@ -174,7 +180,7 @@ func (s *Session) unrecord(changes int) {
 		if t, n := r.last(), len(r.last().Inputs)-1; n >= 0 {
 			t.Inputs, r.size = t.Inputs[:n], r.size-t.Inputs[n].size()
 		} else {
-			r.takes, r.size = r.takes[:len(r.takes)-1], r.size-t.start.snapshot.Size()
+			r.takes, r.size, r.stored = r.takes[:len(r.takes)-1], r.size-t.start.snapshot.Size(), r.stored-t.stored
 		}
 	}
 	if len(r.takes) == 0 {
@@ -191,72 +197,4 @@ func (h *history) changesAfter(at cursor) int {
 		}
 	}
 	return n
-}
-
-// Each take is two chunks: a whole state file, and then its JSON.
-var takeChunks = [2]string{"state", "inputs"}
-
-// MarshalBinary returns the recording as a file, which later releases can read too.
-func (r *InputRecording) MarshalBinary() ([]byte, error) {
-	var chunks []statefile.Chunk
-	for _, t := range r.takes {
-		state, stateErr := t.start.MarshalBinary()
-		inputs, err := json.Marshal(t)
-		if err := errors.Join(stateErr, err); err != nil {
-			return nil, err
-		}
-		for i, data := range [][]byte{state, inputs} {
-			chunks = append(chunks, statefile.Chunk{Name: takeChunks[i], Version: 1, Data: data})
-		}
-	}
-	return statefile.Recording.Encode(chunks), nil
-}
-
-// ReadInputRecording reads what [InputRecording.MarshalBinary] wrote. Whether a machine can play
-// it shows at [Session.Replay].
-func ReadInputRecording(file []byte) (*InputRecording, error) {
-	chunks, err := statefile.Recording.Decode(file)
-	if err != nil {
-		return nil, err
-	}
-	for i, c := range chunks {
-		switch {
-		case c.Version != 1 || !slices.Contains(takeChunks[:], c.Name):
-			return nil, fmt.Errorf("the recording has a chunk %q of version %d, which this vblank does not know: use a newer vblank", c.Name, c.Version)
-		case c.Name != takeChunks[i%2]:
-			return nil, errors.New("the recording is damaged: its chunks are out of order")
-		}
-	}
-	if len(chunks) == 0 || len(chunks)%2 != 0 {
-		return nil, errors.New("the recording is damaged: a chunk is missing")
-	}
-	r := new(InputRecording)
-	for pair := range slices.Chunk(chunks, 2) {
-		var t take
-		if t.start, err = ReadState(pair[0].Data); err != nil {
-			return nil, fmt.Errorf("in the recording, %w", err)
-		}
-		if err := t.read(pair[1].Data); err != nil {
-			return nil, fmt.Errorf("the recording is damaged: %w", err)
-		}
-		r.takes = append(r.takes, t)
-	}
-	return r, nil
-}
-
-func (t *take) read(data []byte) error {
-	const latest = 1 << 50 // thirty years, and far from overflow
-	d := json.NewDecoder(bytes.NewReader(data))
-	d.DisallowUnknownFields()
-	if err := d.Decode(t); err != nil {
-		return err
-	}
-	cycles := []int64{0, t.began()}
-	for _, in := range t.Inputs {
-		cycles = append(cycles, in.Cycle)
-	}
-	if !slices.IsSorted(append(cycles, t.End, latest)) {
-		return errors.New("its times are out of order")
-	}
-	return nil
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/vblank-emu/vblank/internal/statefile"
 	"github.com/vblank-emu/vblank/machines"
+	"github.com/vblank-emu/vblank/machines/catalog"
 	"github.com/vblank-emu/vblank/machines/session"
 )
 
@@ -201,6 +202,31 @@ func TestGoldenRecordings(t *testing.T) {
 		if !replayed.Matches {
 			t.Errorf("version %s: %q", version, replayed.Warnings)
 		}
+	}
+}
+
+// Each state holds all of the expansion's RAM, though in memory they share it.
+func TestARecordingFillsUpBeforeItsFileWouldBeRefused(t *testing.T) {
+	s := open(t, "c64", catalog.Options{"reu": "16384"})
+	check(t, s.WriteSpace(t.Context(), "reu", 0, bytes.Repeat([]byte{1}, 16<<20)))
+	runOK(t, s, session.Until{Frames: 10})
+	state, err := s.Save()
+	check(t, err)
+	check(t, s.StartInputRecording())
+	restores := 0
+	for ; restores < 16 && err == nil; restores++ {
+		err = s.Restore(state)
+	}
+	if err == nil || !strings.Contains(err.Error(), "160 MiB") {
+		t.Errorf("after %d restores of 16 MiB the error is %v", restores, err)
+	}
+}
+
+func TestARecordingsStatesShareOneLimit(t *testing.T) {
+	state := statefile.Encode([]statefile.Chunk{{Name: "about", Version: 1, Data: []byte("{}")}, {Name: "board", Version: 1, Data: make([]byte, 8<<20)}})
+	take := []statefile.Chunk{{Name: "state", Version: 1, Data: state}, {Name: "inputs", Version: 1, Data: []byte("{}")}}
+	if _, err := session.ReadInputRecording(statefile.Recording.Encode(slices.Repeat(take, 1000))); err == nil || !strings.Contains(err.Error(), "256 MiB") {
+		t.Errorf("the error is %v", err)
 	}
 }
 

@@ -31,6 +31,11 @@ type savedLine struct {
 
 // MarshalBinary returns the state as a file, which later releases can read too.
 func (s *State) MarshalBinary() ([]byte, error) {
+	chunks, err := s.fileChunks()
+	return statefile.Encode(chunks), err
+}
+
+func (s *State) fileChunks() ([]statefile.Chunk, error) {
 	about, err := json.Marshal(s.StateInfo)
 	file := []statefile.Chunk{{Name: aboutChunk, Version: 1, Data: about}}
 	if s.code != nil && err == nil {
@@ -49,7 +54,7 @@ func (s *State) MarshalBinary() ([]byte, error) {
 	for _, c := range chunks {
 		file = append(file, statefile.Chunk(c))
 	}
-	return statefile.Encode(file), err
+	return file, err
 }
 
 // ReadState reads what [State.MarshalBinary] wrote. Whether a machine can take it
@@ -59,6 +64,10 @@ func ReadState(file []byte) (*State, error) {
 	if err != nil {
 		return nil, err
 	}
+	return stateOf(chunks)
+}
+
+func stateOf(chunks []statefile.Chunk) (_ *State, err error) {
 	if !slices.ContainsFunc(chunks, func(c statefile.Chunk) bool { return c.Name == aboutChunk }) {
 		return nil, errors.New("the state file is damaged: it does not say what it is of")
 	}
