@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"github.com/vblank-emu/vblank/machines/catalog"
-	"github.com/vblank-emu/vblank/mcpserver/compat"
+	"github.com/vblank-emu/vblank/mcpserver/internal/compat"
 	"github.com/vblank-emu/vblank/mcpserver/internal/face"
 	"github.com/vblank-emu/vblank/mcpserver/internal/tools"
 )
