@@ -30,7 +30,10 @@ func TestRead(t *testing.T) {
 }
 
 func TestMistakes(t *testing.T) {
-	for listing, want := range map[string]Mistake{
+	for listing, want := range map[string]struct {
+		Line, Column int
+		Message      string
+	}{
 		"10 A\n  B":                         {2, 3, "no number"},
 		"32768 A":                           {1, 1, "over 32767"},
 		"99999999999999999999999 A":         {1, 1, "over 32767"},

@@ -9,23 +9,15 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/vblank-emu/vblank/internal/basictext"
 )
 
-// A Mistake is something wrong in a listing. Lines and columns count from 1.
-type Mistake struct {
-	Line, Column int
-	Message      string
-}
-
-const (
-	maxMistakes = 100
-	// longestLine is what BASIC can run, with one byte for its place in a line. Only 63
-	// characters can be typed.
-	longestLine = 250
-)
+// longestLine is what BASIC can run, with one byte for its place in a line. Only 63
+// characters can be typed.
+const longestLine = 250
 
 var (
-	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\uFEFF", "", "\u200B", "")
 	// Besides blank lines: Markdown's fences, comments, and the commands around a listing.
 	ignoredLine   = regexp.MustCompile("^\\s*($|```|~~~|#|(NEW|RUN|>)$)")
 	lineNumber    = regexp.MustCompile(`^\s*>?\s*(\d+)`)
@@ -40,7 +32,7 @@ func isDigit(c byte) bool { return c >= '0' && c <= '9' }
 type reader struct {
 	row      int // of the listing, from 1
 	lines    map[int]placedLine
-	mistakes []Mistake
+	mistakes basictext.Mistakes
 }
 
 type placedLine struct {
@@ -49,24 +41,22 @@ type placedLine struct {
 }
 
 func (r *reader) fail(before, format string, args ...any) {
-	if len(r.mistakes) < maxMistakes {
-		r.mistakes = append(r.mistakes, Mistake{r.row, utf8.RuneCountInString(before) + 1, fmt.Sprintf(format, args...)})
-	}
+	r.mistakes.Add(r.row, utf8.RuneCountInString(before)+1, format, args...)
 }
 
 // Read returns the program that typing a listing would leave in memory, in at most room
 // bytes: sorted, with a later line in place of an earlier, and without those whose number
 // came again alone. A listing with no numbers at all is numbered in tens. Warnings tell
 // what may not have been meant.
-func Read(listing string, room int) (lines []Line, warnings []string, mistakes []Mistake) {
+func Read(listing string, room int) (lines []Line, warnings []string, mistakes basictext.Mistakes) {
 	if escapedBreaks.MatchString(listing) {
-		return nil, nil, []Mistake{{1, 1, `the listing is all one line, with the two characters \n where its lines should end: use real newlines`}}
+		return nil, nil, basictext.Mistakes{{Line: 1, Column: 1, Message: basictext.AllOneLine}}
 	}
 	r := &reader{lines: map[int]placedLine{}}
-	rows := strings.Split(lineEnds.Replace(strings.TrimRight(listing, "\x00\x1a")), "\n")
+	rows := basictext.Rows(listing)
 	numbered := slices.ContainsFunc(rows, lineNumber.MatchString)
 	for _, row := range rows {
-		if r.row++; len(r.mistakes) < maxMistakes {
+		if r.row++; !r.mistakes.Full() {
 			r.line(strings.TrimRightFunc(row, unicode.IsSpace), numbered)
 		}
 	}

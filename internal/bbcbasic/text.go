@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/vblank-emu/vblank/internal/basictext"
 )
 
 // A row is a line of a listing, in the BBC's characters.
@@ -24,8 +26,6 @@ const (
 )
 
 var (
-	// *SPOOL ends its lines with LF CR.
-	lineEnds = strings.NewReplacer("\r\n", "\n", "\n\r", "\n", "\r", "\n", "\uFEFF", "", "\u200B", "")
 	// Blank lines, Markdown's fences and a script's comments.
 	ignoredLine   = regexp.MustCompile("^[\\s\\pZ]*(```|~~~|#|$)")
 	escapedBreaks = regexp.MustCompile(`^[^"\n]*("[^"\n]*"[^"\n]*)*\\n *[\dA-Z][^\n]*\n?$`)
@@ -41,9 +41,9 @@ var (
 // read returns the rows of a listing that hold anything.
 func (t *tokeniser) read(listing string) (rows []row) {
 	if escapedBreaks.MatchString(listing) {
-		t.fail(1, 1, `the listing is all one line, with the two characters \n where its lines should end: use real newlines`)
+		t.fail(1, 1, basictext.AllOneLine)
 	}
-	for i, text := range strings.Split(lineEnds.Replace(strings.TrimRight(listing, "\x00\x1a")), "\n") {
+	for i, text := range basictext.Rows(listing) {
 		if ignoredLine.MatchString(text) {
 			continue
 		}

@@ -4,19 +4,15 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/vblank-emu/vblank/internal/basictext"
 )
 
-// A Mistake is something wrong in a listing. Lines and columns count from 1.
-type Mistake struct {
-	Line, Column int
-	Message      string
-}
-
-const maxMistakes, maxWarnings = 100, 10
+const maxWarnings = 10
 
 // Tokenise returns the bytes from PAGE to TOP that typing a listing would leave. Lines
 // without numbers are given them. Warnings tell what may not have been meant.
-func Tokenise(listing string, version Version) (program []byte, warnings []string, mistakes []Mistake) {
+func Tokenise(listing string, version Version) (program []byte, warnings []string, mistakes basictext.Mistakes) {
 	var t tokeniser
 	rows := t.programIn(t.read(listing))
 	t.number(rows)
@@ -37,7 +33,7 @@ func Tokenise(listing string, version Version) (program []byte, warnings []strin
 		}
 	}
 	if t.mistakes != nil {
-		slices.SortStableFunc(t.mistakes, func(a, b Mistake) int { return a.Line - b.Line })
+		slices.SortStableFunc(t.mistakes, func(a, b basictext.Mistake) int { return a.Line - b.Line })
 		return nil, nil, t.mistakes
 	}
 	return Join(slices.SortedFunc(maps.Values(lines), func(a, b Line) int { return a.Number - b.Number })), t.warnings, nil
@@ -46,13 +42,11 @@ func Tokenise(listing string, version Version) (program []byte, warnings []strin
 // A tokeniser gathers what there is to say of a listing.
 type tokeniser struct {
 	warnings []string
-	mistakes []Mistake
+	mistakes basictext.Mistakes
 }
 
 func (t *tokeniser) fail(row, column int, format string, args ...any) {
-	if len(t.mistakes) < maxMistakes {
-		t.mistakes = append(t.mistakes, Mistake{row, column, fmt.Sprintf(format, args...)})
-	}
+	t.mistakes.Add(row, column, format, args...)
 }
 
 func (t *tokeniser) warn(row int, format string, args ...any) {

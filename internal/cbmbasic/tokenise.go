@@ -8,16 +8,9 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/vblank-emu/vblank/internal/basictext"
 	"github.com/vblank-emu/vblank/internal/petscii"
 )
-
-// A Mistake is something wrong in a listing. Lines and columns count from 1.
-type Mistake struct {
-	Line, Column int
-	Message      string
-}
-
-const maxMistakes = 100
 
 // A style is what capitals mean within quotes and remarks.
 type style int
@@ -29,7 +22,6 @@ const (
 )
 
 var (
-	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\uFEFF", "", "\u200B", "")
 	// Besides blank lines: Markdown's fences, petcat's header, and comments.
 	ignoredLine   = regexp.MustCompile("(?i)^(```|~~~|;|#|rem\\b[^\"]*$|rem +\\d|(run|ready\\.)\\s*$)")
 	choosesSmall  = regexp.MustCompile(`(?i)chr\$ *\( *14 *\)|53272 *, *2[23]\b|\{(swlc|lower|\$0e|0?14\})`)
@@ -38,9 +30,9 @@ var (
 
 // Tokenise returns the program that typing a listing would leave in memory, in at
 // most room bytes. Warnings tell what may not have been meant.
-func Tokenise(listing string, room int) (lines []Line, warnings []string, mistakes []Mistake) {
+func Tokenise(listing string, room int) (lines []Line, warnings []string, mistakes basictext.Mistakes) {
 	if escapedBreaks.MatchString(listing) {
-		return nil, nil, []Mistake{{1, 1, `the listing is all one line, with the two characters \n where its lines should end: use real newlines`}}
+		return nil, nil, basictext.Mistakes{{Line: 1, Column: 1, Message: basictext.AllOneLine}}
 	}
 	t := read(listing, plain)
 	switch small := choosesSmall.MatchString(listing); {
@@ -72,7 +64,7 @@ type tokeniser struct {
 	style    style
 	row      int // of the listing, from 1
 	lines    map[int]placedLine
-	mistakes []Mistake
+	mistakes basictext.Mistakes
 	// smallKeywords is how many more keywords are in small letters than are not.
 	smallKeywords int
 	firstCapital  int // the first row with a shifted letter in quotes
@@ -85,8 +77,8 @@ type placedLine struct {
 
 func read(listing string, s style) *tokeniser {
 	t := &tokeniser{style: s, lines: map[int]placedLine{}}
-	for text := range strings.SplitSeq(lineEnds.Replace(strings.TrimRight(listing, "\x00\x1a")), "\n") {
-		if t.row++; len(t.mistakes) < maxMistakes {
+	for _, text := range basictext.Rows(listing) {
+		if t.row++; !t.mistakes.Full() {
 			t.line([]rune(strings.TrimRightFunc(text, unicode.IsSpace)))
 		}
 	}
@@ -94,9 +86,7 @@ func read(listing string, s style) *tokeniser {
 }
 
 func (t *tokeniser) fail(at int, format string, args ...any) {
-	if len(t.mistakes) < maxMistakes {
-		t.mistakes = append(t.mistakes, Mistake{t.row, at + 1, fmt.Sprintf(format, args...)})
-	}
+	t.mistakes.Add(t.row, at+1, format, args...)
 }
 
 func isDigit(r rune) bool   { return r >= '0' && r <= '9' }

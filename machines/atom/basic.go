@@ -13,6 +13,7 @@ import (
 	"github.com/vblank-emu/vblank/internal/atombasic"
 	"github.com/vblank-emu/vblank/internal/media/atm"
 	"github.com/vblank-emu/vblank/machines"
+	"github.com/vblank-emu/vblank/machines/internal/listing"
 )
 
 const (
@@ -30,12 +31,8 @@ func (b *board) tokenise(p machines.Program, start int) (text []byte, warnings [
 		top += 0x100
 	}
 	lines, warnings, mistakes := atombasic.Read(p.Listing, top-start)
-	var errs machines.SourceErrors
-	for _, m := range mistakes {
-		errs = append(errs, machines.SourceError{File: p.Name, Line: m.Line, Column: m.Column, Message: m.Message})
-	}
-	if errs != nil {
-		return nil, nil, errs
+	if mistakes != nil {
+		return nil, nil, listing.Errors(p.Name, mistakes)
 	}
 	if len(lines) == 0 {
 		return nil, nil, fmt.Errorf("%s leaves no BASIC lines: write each as a number and then statements", p.Name)

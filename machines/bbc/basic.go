@@ -10,6 +10,7 @@ import (
 
 	"github.com/vblank-emu/vblank/internal/bbcbasic"
 	"github.com/vblank-emu/vblank/machines"
+	"github.com/vblank-emu/vblank/machines/internal/listing"
 )
 
 var _ machines.Basic = (*Machine)(nil)
@@ -24,12 +25,8 @@ func (model Model) basicVersion() bbcbasic.Version {
 // Tokenise is [Machine.Tokenise] without a machine, and so without ROMs.
 func (model Model) Tokenise(p machines.Program) (file []byte, warnings []string, err error) {
 	file, warnings, mistakes := bbcbasic.Tokenise(p.Listing, model.basicVersion())
-	var errs machines.SourceErrors
-	for _, m := range mistakes {
-		errs = append(errs, machines.SourceError{File: p.Name, Line: m.Line, Column: m.Column, Message: m.Message})
-	}
-	if errs != nil {
-		return nil, nil, errs
+	if mistakes != nil {
+		return nil, nil, listing.Errors(p.Name, mistakes)
 	}
 	if len(file) == len(bbcbasic.Join(nil)) {
 		return nil, nil, fmt.Errorf("%s leaves no BASIC lines: write statements, not commands such as LIST or bare numbers", p.Name)

@@ -10,17 +10,14 @@ import (
 	"github.com/vblank-emu/vblank/internal/cbmbasic"
 	"github.com/vblank-emu/vblank/internal/media/prg"
 	"github.com/vblank-emu/vblank/machines"
+	"github.com/vblank-emu/vblank/machines/internal/listing"
 )
 
 // tokenise lays out a listing between two addresses.
 func tokenise(p machines.Program, start, top int) (text []byte, warnings []string, err error) {
 	lines, warnings, mistakes := cbmbasic.Tokenise(p.Listing, top-start)
-	var errs machines.SourceErrors
-	for _, m := range mistakes {
-		errs = append(errs, machines.SourceError{File: p.Name, Line: m.Line, Column: m.Column, Message: m.Message})
-	}
-	if errs != nil {
-		return nil, nil, errs
+	if mistakes != nil {
+		return nil, nil, listing.Errors(p.Name, mistakes)
 	}
 	if len(lines) == 0 {
 		return nil, nil, fmt.Errorf("%s leaves no BASIC lines: write each as a number and then statements", p.Name)
