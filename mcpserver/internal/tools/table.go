@@ -2,6 +2,7 @@ package tools
 
 import (
 	"encoding/json"
+	"reflect"
 
 	"github.com/google/jsonschema-go/jsonschema"
 )
@@ -203,6 +204,7 @@ type Tool struct {
 	Downloads   bool // it may reach the network
 
 	toolset string
+	result  reflect.Type
 	check   func(json.RawMessage) error // that the arguments have the right names and types
 	run     func(*call, json.RawMessage) (any, error)
 }
@@ -216,7 +218,7 @@ func (t Tool) downloading() Tool {
 func define[A, R any](name, toolset string, effect Effect, run func(*call, A) (R, error), description string) Tool {
 	schema := schemaFor[A]()
 	check := func(data json.RawMessage) error { return decode(data, schema, new(A)) }
-	return Tool{name, description, effect, schema, false, toolset, check, func(c *call, data json.RawMessage) (any, error) {
+	return Tool{name, description, effect, schema, false, toolset, reflect.TypeFor[R](), check, func(c *call, data json.RawMessage) (any, error) {
 		var args A
 		if err := decode(data, schema, &args); err != nil {
 			return nil, err
