@@ -83,6 +83,10 @@ func (f *disasmFlags) run(cmd *cobra.Command, path string) error {
 	if loaded.Format != "code" { // for that, the warnings are about running it
 		warn(cmd, loaded.Warnings)
 	}
+	if loaded.Entry == 0 && slices.Contains([]string{"basic", "prg", "p00", "atm"}, loaded.Format) && s.Info().Can(machines.CanBasic) {
+		// Not refused: code may lie behind the lines, called by a sum or from DATA.
+		warn(cmd, []string{program.Path + " is a BASIC program, whose lines are listed here as if they were code: see them with vblank basic list"})
+	}
 	spans := spansOf(loaded, s.Code())
 	markDataHunks(spans, program, loaded)
 	if f.from != "" {

@@ -247,6 +247,17 @@ func TestDisasm(t *testing.T) {
 	}
 }
 
+func TestDisasmWarnsOfAProgramThatIsAllBASIC(t *testing.T) {
+	inFolder(t)
+	succeed(t, "basic tokenise c64/hello.bas -o basic.prg")
+	succeed(t, "asm c64/hello.asm -o code.prg")
+	for file, want := range map[string]bool{"c64/hello.bas": true, "basic.prg": true, "code.prg": false} {
+		if got := succeed(t, "disasm "+file).stderr; strings.Contains(got, "vblank basic list") != want {
+			t.Errorf("%s: a warning is wanted: %v; got %q", file, want, got)
+		}
+	}
+}
+
 func TestROMs(t *testing.T) {
 	inFolder(t)
 	if got := succeed(t, "roms list").stdout; !strings.Contains(got, "901227-03") {
