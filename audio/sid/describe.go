@@ -8,7 +8,7 @@ import (
 )
 
 // Written returns the write-only registers, $00 to $18, as they stand.
-func (c *Chip) Written() (registers [regPotX]byte) {
+func (c *Chip) Written() (registers [0x19]byte) {
 	for i := range c.voices {
 		o, e := &c.voices[i].osc, &c.voices[i].env
 		copy(registers[i*voiceRegs:], []byte{

@@ -214,7 +214,7 @@ func (f *runFlags) allowForSong(program session.Program) {
 func (f *runFlags) start(cmd *cobra.Command, s *session.Session, program session.Program) error {
 	ctx := cmd.Context()
 	if f.state != nil {
-		if err := s.Restore(f.state); err != nil {
+		if err := s.Restore(ctx, f.state); err != nil {
 			return fmt.Errorf("%s: %w", program.Path, err)
 		}
 	}

@@ -119,7 +119,7 @@ func (c WhoWrote) do(ctx context.Context, s *seat) error {
 		default:
 			by := w.By
 			if w.Place != nil {
-				by, s.lookers.code.goal = w.Place.String(), &w.PC
+				by, s.lookers.code.goal = w.Place.String(), &w.Place.PC
 			}
 			s.desk.tell(fmt.Sprintf("$%04X went from $%02X to $%02X in frame %d, by %s", c.Address, w.Previous, w.Value, w.Frame, by))
 		}

@@ -194,7 +194,7 @@ func (f *file) fit(model string, options catalog.Options) catalog.Options {
 
 func (d *Desk) start(ctx context.Context, m *session.Session, f *file) error {
 	if f.state != nil {
-		return m.Restore(f.state)
+		return m.Restore(ctx, f.state)
 	}
 	loaded, err := m.Start(ctx, f.program)
 	f.entry = loaded.Entry

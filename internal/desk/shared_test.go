@@ -79,7 +79,7 @@ func TestSharedOpenKeepsTheModel(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	state, err := amiga.Save()
+	state, err := amiga.Save(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -87,7 +87,7 @@ func TestSharedOpenKeepsTheModel(t *testing.T) {
 	sh := NewShared(0)
 	defer sh.Close()
 	sharedLoan(t, sh.Lender())
-	v := sharedView(t, sh, Request{Commands: []Command{Open{Path: "amiga.vbl", Data: data}}})
+	v := sharedView(t, sh, Request{Commands: []Command{Open{Path: "amiga.vbstate", Data: data}}})
 	if v.Status.Info.Model == "a500" || len(v.Machines) != 1 || len(v.Notices) != 1 || !v.Notices[0].Failed {
 		t.Errorf("it has %v, with notices %v", v.Machines, v.Notices)
 	}

@@ -15,7 +15,7 @@ import (
 
 func (s *seat) slotPath(slot int) (string, error) {
 	dir, err := home.Dir()
-	return filepath.Join(dir, "slots", s.Model, s.program, fmt.Sprintf("%d.vbl", slot)), err
+	return filepath.Join(dir, "slots", s.Model, s.program, fmt.Sprintf("%d.vbstate", slot)), err
 }
 
 func (c Save) do(ctx context.Context, s *seat) error {
@@ -33,7 +33,7 @@ func (s *seat) save(ctx context.Context, slot int) error {
 	}
 	var state *session.State
 	err = s.glance(ctx, func(m *session.Session, _ session.Stop) (err error) {
-		state, err = m.Save()
+		state, err = m.Save(ctx)
 		return err
 	})
 	if err != nil {
@@ -74,7 +74,7 @@ func (s *seat) load(ctx context.Context, slot int) error {
 		return err
 	}
 	return s.change(ctx, func(m *session.Session) error {
-		if err := m.Restore(state); err != nil {
+		if err := m.Restore(ctx, state); err != nil {
 			return err
 		}
 		s.dropPast()

@@ -187,7 +187,7 @@ func (a *attempt) setUp(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if err := a.restore(); err != nil {
+	if err := a.restore(ctx); err != nil {
 		return err
 	}
 	if t.autostart != "" {
@@ -216,7 +216,7 @@ func (a *attempt) readSymbols() (*session.Code, error) {
 	return session.ReadSymbols(a.limited(session.File(a.test.symbols)))
 }
 
-func (a *attempt) restore() error {
+func (a *attempt) restore(ctx context.Context) error {
 	if a.test.state == "" {
 		return nil
 	}
@@ -224,7 +224,7 @@ func (a *attempt) restore() error {
 	if err != nil {
 		return err
 	}
-	if err := a.session.Restore(state); err != nil {
+	if err := a.session.Restore(ctx, state); err != nil {
 		return fmt.Errorf("%s: %w", a.test.state, err)
 	}
 	port, ok := a.session.Machine().(machines.ExitPort)

@@ -84,7 +84,7 @@ func (a *attempt) writeBundle(ctx context.Context, result *Result, replay bool) 
 		data, _, err := s.ReadSpace(ctx, space, part.Address, int(min(part.Size, mostMemory)))
 		keep(name, data, err)
 	}
-	data, err := stateFile(s)
+	data, err := stateFile(ctx, s)
 	keep("state.vbstate", data, err)
 	if replay && a.whole.stop.Reason != "" {
 		data, err = a.replay(ctx)
@@ -131,8 +131,8 @@ func ram(s *session.Session) (string, []machines.Extent) {
 	return space.Name, space.Filled
 }
 
-func stateFile(s *session.Session) ([]byte, error) {
-	state, err := s.Save()
+func stateFile(ctx context.Context, s *session.Session) ([]byte, error) {
+	state, err := s.Save(ctx)
 	if err != nil {
 		return nil, err
 	}

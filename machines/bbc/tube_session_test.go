@@ -95,7 +95,7 @@ func TestTubeLooksBack(t *testing.T) {
 			t.Errorf("the call stack is %v", stack)
 		}
 		s.stop(s.Run(ctx, session.Until{}))
-		if w, _ := s.LastWrite(ctx, "", 0x70); w == nil || w.Value != 50 || w.Symbol != "store" {
+		if w, _ := s.LastWrite(ctx, "", 0x70); w == nil || w.Value != 50 || w.Place.Symbol != "store" {
 			t.Errorf("the last write is %+v", w)
 		}
 		if c, _ := s.Coverage(0); c.Lines[3].Count != 50 {

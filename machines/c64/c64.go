@@ -1,5 +1,5 @@
-// Package c64 is a cycle-exact Commodore 64. It implements every interface of
-// package machines, and needs no ROM files: by default it runs firmware of its own.
+// Package c64 is a cycle-exact Commodore 64. It needs no ROM files: by default it runs
+// firmware of its own.
 //
 // The board, in board.go, is the hardware alone. The [Machine] around it adds what
 // one must know of the operating system: its prompt, what it prints, and how

@@ -34,7 +34,7 @@ func (m *Machine) Call(routine string, regs Regs) Result {
 	if stop.Reason != machines.Returned || stop.Error != nil {
 		m.t.Fatalf("%s did not return: %s", routine, m.describe(stop))
 	}
-	return Result{stop.Registers, stop.Timing.Cycles, stop.Stalled, stop.Interrupts, stop.Output}
+	return Result{stop.Registers, stop.Timing.Cycles, stop.Timing.Stalled, stop.Timing.Interrupts, stop.Output}
 }
 
 // Run runs the machine; with the zero Until, until the program ends or wants input.

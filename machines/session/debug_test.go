@@ -190,8 +190,8 @@ func TestCallCountsItsOwnCycles(t *testing.T) {
 		stop, err := s.Call(t.Context(), addressOf(t, s, "delay"), session.Registers{"x": 0, "y": 50}, session.Until{})
 		check(t, err)
 		const want = 50*(256*5-1) + 50*5 - 1 + 2 + 6
-		if stop.Reason != machines.Returned || stop.Registers["a"] != 7 || stop.Cycles != want ||
-			stop.Cycles+stop.Stalled+stop.Interrupts != stop.CyclesRun || (stop.Stalled > 0 && stop.Interrupts > 0) != (model == "c64") {
+		if stop.Reason != machines.Returned || stop.Registers["a"] != 7 || stop.Timing.Cycles != want ||
+			stop.Timing.Cycles+stop.Timing.Stalled+stop.Timing.Interrupts != stop.CyclesRun || (stop.Timing.Stalled > 0 && stop.Timing.Interrupts > 0) != (model == "c64") {
 			t.Errorf("%s: %s after %d cycles, %+v; want %d of its own", model, stop.Reason, stop.CyclesRun, stop.Timing, want)
 		}
 		wantStop(t, s, runOK(t, s, session.Until{}), machines.Prompt, "1")
@@ -319,7 +319,7 @@ func TestSymbolsBelongToTheirProgram(t *testing.T) {
 		_, err = s.Start(t.Context(), session.Source("*=$3000\nstart nop\nlate rts"))
 		check(t, err)
 		wantStop(t, s, runOK(t, s, session.Until{}), machines.Breakpoint, "pc == $3001")
-		if write, err := s.LastWrite(t.Context(), "", total); err != nil || write.Symbol != "inner" {
+		if write, err := s.LastWrite(t.Context(), "", total); err != nil || write.Place.Symbol != "inner" {
 			t.Errorf("the first program's write is %+v (%v)", write, err)
 		}
 

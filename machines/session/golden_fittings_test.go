@@ -150,7 +150,7 @@ func TestGoldenFilesOfAConsole(t *testing.T) {
 		check(t, err)
 		file, err := recording.MarshalBinary()
 		check(t, err)
-		s.StopInputRecording()
+		s.DiscardInputRecording()
 		return file
 	})
 	for _, file := range states {

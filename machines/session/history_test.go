@@ -118,10 +118,10 @@ func TestCopiesRunOnAsTheirParent(t *testing.T) {
 		runOK(t, s, session.Until{Cycles: 1 + rng.Int64N(50_000)})
 		fork, err := s.Fork()
 		check(t, err)
-		state, err := s.Save()
+		state, err := s.Save(t.Context())
 		check(t, err)
 		restored := start(t, "c64", "rts")
-		check(t, restored.Restore(state))
+		check(t, restored.Restore(t.Context(), state))
 		// Watched, stepped and cut into pieces, the fork must still be the same.
 		setBreakpoint(t, fork, "$d000", session.Breakpoint{Type: machines.Write, End: 0xDFFF, LogOnly: true})
 		setBreakpoint(t, fork, "0", session.Breakpoint{Type: machines.Read, End: 0xFFFF, LogOnly: true})
@@ -143,11 +143,11 @@ func TestCopiesRunOnAsTheirParent(t *testing.T) {
 }
 
 func TestStateNeedsALikeMachine(t *testing.T) {
-	state, err := start(t, "c64", restless).Save()
+	state, err := start(t, "c64", restless).Save(t.Context())
 	check(t, err)
 	for _, model := range []string{"c64-ntsc", "6502"} {
 		s := start(t, model, "rts")
-		if hash := hashOf(t, s); s.Restore(state) == nil || hashOf(t, s) != hash {
+		if hash := hashOf(t, s); s.Restore(t.Context(), state) == nil || hashOf(t, s) != hash {
 			t.Errorf("a %s took the state, or was changed by it", model)
 		}
 	}
@@ -178,7 +178,7 @@ func startWorkload(b *testing.B) *session.Session {
 func BenchmarkSave(b *testing.B) {
 	s := startWorkload(b)
 	for b.Loop() {
-		s.Save()
+		s.Save(b.Context())
 	}
 }
 

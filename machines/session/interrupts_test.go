@@ -24,7 +24,7 @@ func TestInterruptOutlastsALookAtItsFlags(t *testing.T) {
 			s.StopProfile()
 			profile, err := s.Profile()
 			check(t, err)
-			if stop.Interrupts == 0 || profile.Timing != *stop.Timing {
+			if stop.Timing.Interrupts == 0 || profile.Timing != *stop.Timing {
 				t.Errorf("the profile has %+v, and the call %+v", profile.Timing, *stop.Timing)
 			}
 

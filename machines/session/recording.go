@@ -1,6 +1,7 @@
 package session
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -119,7 +120,7 @@ func (s *Session) checkSameGame() error {
 	return nil
 }
 
-// InputRecording returns the recording up to now. It goes on until it is stopped.
+// InputRecording returns the recording up to now. It goes on until it is discarded.
 func (s *Session) InputRecording() (*InputRecording, error) {
 	if s.recorder == nil {
 		return nil, errors.New("no input is being recorded: start a recording first")
@@ -132,8 +133,8 @@ func (s *Session) InputRecording() (*InputRecording, error) {
 	return &InputRecording{takes}, nil
 }
 
-// StopInputRecording forgets the recording that is under way, if there is one.
-func (s *Session) StopInputRecording() { s.recorder = nil }
+// DiscardInputRecording forgets the recording that is under way, if there is one.
+func (s *Session) DiscardInputRecording() { s.recorder = nil }
 
 func (r *recorder) full() bool {
 	return r != nil && (r.size > maxRecording || r.stored > maxStoredStates)
@@ -162,8 +163,8 @@ func (s *Session) markTake() {
 // beginTake comes after every leap.
 func (s *Session) beginTake() {
 	if r := s.recorder; r != nil {
-		start, _ := s.Save()            // the recording could not have started otherwise
-		chunks, _ := start.fileChunks() // any error comes again as it is saved
+		start, _ := s.Save(context.Background()) // the recording could not have started otherwise
+		chunks, _ := start.fileChunks()          // any error comes again as it is saved
 		t := take{start: start, stored: statefile.Size(chunks), ByFrames: !s.info.Can(machines.CanClock)}
 		r.takes, r.size, r.stored = append(r.takes, t), r.size+start.snapshot.Size(), r.stored+t.stored
 	}

@@ -53,7 +53,7 @@ func ExampleSession_Replay() {
 func TestRandomInputReplaysToTheSameHash(t *testing.T) {
 	forSeeds(t, func(t *testing.T, rng *rand.Rand, s *session.Session) {
 		ctx := t.Context()
-		saved, err := s.Save()
+		saved, err := s.Save(t.Context())
 		check(t, err)
 		meddle(t, rng, s)
 		runOK(t, s, session.Until{Cycles: 5000})
@@ -75,7 +75,7 @@ func TestRandomInputReplaysToTheSameHash(t *testing.T) {
 			case 7:
 				_, err = s.Call(ctx, addressOf(t, s, "helper"), session.Registers{"x": uint32(n)}, session.Until{})
 			case 8:
-				err = s.Restore(saved)
+				err = s.Restore(t.Context(), saved)
 			case 9, 10, 11:
 				_, err = s.Rewind(ctx, []session.Back{{Steps: 1 + n}, {Cycles: int64(1 + 200*n)}, {Frames: 1}}[n%3])
 			default:
@@ -127,9 +127,9 @@ func TestRecordingsOutlastARowOfRestores(t *testing.T) {
 	for i := range 8 {
 		check(t, s.SetJoystick(t.Context(), 2, machines.Stick(i)))
 		runOK(t, s, session.Until{Frames: 3})
-		state, err := s.Save()
+		state, err := s.Save(t.Context())
 		check(t, err)
-		check(t, s.Restore(state))
+		check(t, s.Restore(t.Context(), state))
 	}
 	other := open(t, "c64", nil)
 	if replayed, err := replayFile(t.Context(), other, recordingFile(t, s)); err != nil || !replayed.Matches || !bytes.Equal(pictureOf(t, other), pictureOf(t, s)) {
@@ -210,12 +210,12 @@ func TestARecordingFillsUpBeforeItsFileWouldBeRefused(t *testing.T) {
 	s := open(t, "c64", catalog.Options{"reu": "16384"})
 	check(t, s.WriteSpace(t.Context(), "reu", 0, bytes.Repeat([]byte{1}, 16<<20)))
 	runOK(t, s, session.Until{Frames: 10})
-	state, err := s.Save()
+	state, err := s.Save(t.Context())
 	check(t, err)
 	check(t, s.StartInputRecording())
 	restores := 0
 	for ; restores < 16 && err == nil; restores++ {
-		err = s.Restore(state)
+		err = s.Restore(t.Context(), state)
 	}
 	if err == nil || !strings.Contains(err.Error(), "160 MiB") {
 		t.Errorf("after %d restores of 16 MiB the error is %v", restores, err)

@@ -189,7 +189,7 @@ func (s *Session) Diff(ctx context.Context, from, to *State, r Region) (Differen
 	}
 	for i, state := range []*State{from, to} {
 		side := &sides[i]
-		if side.Session, err = s.inState(state); err != nil {
+		if side.Session, err = s.inState(ctx, state); err != nil {
 			return Difference{}, err
 		}
 		if side.memory, err = side.readRegion(ctx, r); err != nil {
@@ -215,7 +215,7 @@ func (s *Session) Diff(ctx context.Context, from, to *State, r Region) (Differen
 }
 
 // inState returns a session to look at a state through: for nil, this one.
-func (s *Session) inState(state *State) (*Session, error) {
+func (s *Session) inState(ctx context.Context, state *State) (*Session, error) {
 	if state == nil {
 		return s, nil
 	}
@@ -226,7 +226,7 @@ func (s *Session) inState(state *State) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	return spare, spare.Restore(state)
+	return spare, spare.Restore(ctx, state)
 }
 
 // orAllRAM checks a region and fills in what it leaves out. The space is then the one

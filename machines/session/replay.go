@@ -27,7 +27,7 @@ func (s *Session) Replay(ctx context.Context, recording *InputRecording, watch .
 	if err := s.checkRecording(ctx, recording, watch); err != nil {
 		return Replayed{}, err
 	}
-	if err := s.Restore(recording.takes[0].start); err != nil {
+	if err := s.Restore(ctx, recording.takes[0].start); err != nil {
 		return Replayed{}, err
 	}
 	p := &replay{run: &run{session: s}, last: machines.Stop{Reason: s.unit().reason}}
@@ -69,7 +69,7 @@ func (s *Session) checkRecording(ctx context.Context, recording *InputRecording,
 	defer spare.Close()
 	longest := cmp.Or(s.MaxSeconds, defaultMaxSeconds)
 	for _, t := range recording.takes {
-		if err := cmp.Or(ctx.Err(), spare.Restore(t.start)); err != nil {
+		if err := cmp.Or(ctx.Err(), spare.Restore(ctx, t.start)); err != nil {
 			return fmt.Errorf("the recording cannot be played: %w", err)
 		}
 		if spare.moment().Cycles != t.began() || t.ByFrames == s.info.Can(machines.CanClock) {
@@ -121,7 +121,7 @@ func (p *replay) play(ctx context.Context, takes []take) (trouble string, err er
 	s := p.session
 	for i, t := range takes {
 		if i > 0 {
-			if err := p.cutTo(&t); err != nil {
+			if err := p.cutTo(ctx, &t); err != nil {
 				return "", err
 			}
 		}
@@ -172,14 +172,14 @@ func (p *replay) runTo(ctx context.Context, cycle int64) (err error) {
 
 // cutTo goes to the start of a later take, keeping what has been printed. History goes
 // on too, unless time goes backwards.
-func (p *replay) cutTo(t *take) error {
+func (p *replay) cutTo(ctx context.Context, t *take) error {
 	s, state := p.session, t.start
 	p.last, p.failure, s.exit, s.guestError = machines.Stop{Reason: s.unit().reason}, nil, nil, nil
 	if t.began() >= s.moment().Cycles {
-		return s.leap(func() error { return s.adopt(state) })
+		return s.leap(func() error { return s.adopt(ctx, state) })
 	}
 	output, log, unlogged := s.output, s.log, s.unlogged
-	err := s.Restore(state)
+	err := s.Restore(ctx, state)
 	s.output, s.log, s.unlogged = output, log, unlogged
 	return err
 }

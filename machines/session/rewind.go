@@ -203,9 +203,9 @@ type Write struct {
 	Value    uint32 `json:"value"`
 	Previous uint32 `json:"previous"`
 	// Size and From are set if the write was of several bytes, which the values then are.
-	Size int     `json:"size,omitempty"`
-	From *uint32 `json:"from,omitempty"`
-	*Place
+	Size  int     `json:"size,omitempty"`
+	From  *uint32 `json:"from,omitempty"`
+	Place *Place  `json:"at,omitempty"`
 }
 
 // LastWrite looks back through history for the last write to an address. It returns

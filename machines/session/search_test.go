@@ -140,7 +140,7 @@ func TestRegionsAreFilledCopiedAndCompared(t *testing.T) {
 
 func TestDiffNamesWhatChanged(t *testing.T) {
 	forDebuggers(t, func(t *testing.T, s *session.Session) {
-		saved, err := s.Save()
+		saved, err := s.Save(t.Context())
 		check(t, err)
 		stop := runOK(t, s, session.Until{Addresses: []uint32{addressOf(t, s, "late")}})
 		before, total := hashOf(t, s), addressOf(t, s, "total")

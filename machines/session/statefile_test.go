@@ -2,6 +2,7 @@ package session_test
 
 import (
 	"bytes"
+	"context"
 	"flag"
 	"math/rand/v2"
 	"os"
@@ -16,7 +17,7 @@ var writeGolden = flag.String("golden", "", "write golden state files of a new f
 
 func fileOf(t testing.TB, s *session.Session) []byte {
 	t.Helper()
-	state, err := s.Save()
+	state, err := s.Save(t.Context())
 	check(t, err)
 	file, err := state.MarshalBinary()
 	check(t, err)
@@ -28,7 +29,7 @@ func restoreFile(s *session.Session, file []byte) error {
 	if err != nil {
 		return err
 	}
-	return s.Restore(state)
+	return s.Restore(context.Background(), state)
 }
 
 func TestStateFilesRunOnAsTheirParent(t *testing.T) {

@@ -30,9 +30,9 @@ type StateInfo struct {
 const foreignChunk = "foreign"
 
 // Save captures the machine.
-func (s *Session) Save() (*State, error) {
+func (s *Session) Save(ctx context.Context) (*State, error) {
 	if saver, err := ability[machines.Saver](s, machines.CanSave); err == nil {
-		data, err := saver.SaveState(context.Background())
+		data, err := saver.SaveState(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -52,12 +52,12 @@ func (s *Session) about() StateInfo {
 
 // Restore puts the machine in a state that was saved from any machine fitted alike.
 // Breakpoints stay. History begins anew.
-func (s *Session) Restore(state *State) error {
+func (s *Session) Restore(ctx context.Context, state *State) error {
 	if s.recorder.full() {
 		return errRecordingFull
 	}
 	s.markTake()
-	if err := s.adopt(state); err != nil {
+	if err := s.adopt(ctx, state); err != nil {
 		return err
 	}
 	s.beginTake()
@@ -70,7 +70,7 @@ func (s *Session) Restore(state *State) error {
 }
 
 // adopt gives the session a state's machine and symbols.
-func (s *Session) adopt(state *State) error {
+func (s *Session) adopt(ctx context.Context, state *State) error {
 	if state.Model != s.info.Model {
 		fitting := "model " + state.Model
 		if state.Firmware != "" {
@@ -78,7 +78,7 @@ func (s *Session) adopt(state *State) error {
 		}
 		return fmt.Errorf("the state is of a %s, and this machine is a %s: create a machine with %s", state.Model, s.info.Model, fitting)
 	}
-	if err := s.restoreMachine(state); err != nil {
+	if err := s.restoreMachine(ctx, state); err != nil {
 		return err
 	}
 	if state.code != nil && state.code != s.code {
@@ -87,12 +87,12 @@ func (s *Session) adopt(state *State) error {
 	return nil
 }
 
-func (s *Session) restoreMachine(state *State) error {
+func (s *Session) restoreMachine(ctx context.Context, state *State) error {
 	if saver, err := ability[machines.Saver](s, machines.CanSave); err == nil {
 		if c := state.chunks; len(c) != 1 || c[0].Name != foreignChunk || c[0].Version != 1 {
 			return errors.New("the state is damaged, or from a newer vblank")
 		}
-		return saver.LoadState(context.Background(), state.chunks[0].Data)
+		return saver.LoadState(ctx, state.chunks[0].Data)
 	}
 	snapshots, err := ability[machines.Snapshotter](s, machines.CanSnapshot)
 	if err != nil {

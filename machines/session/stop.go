@@ -40,7 +40,7 @@ type Stop struct {
 	Breakpoint *Hit  `json:"breakpoint,omitempty"`
 	Log        []Hit `json:"log,omitempty"`
 	// Timing is set by [Session.Call].
-	*Timing
+	Timing *Timing `json:"timing,omitempty"`
 	// TextSeen says that [Until.Text] appeared. Reason is then [machines.Text],
 	// unless the guest went straight on to exit or halt.
 	TextSeen bool `json:"text_seen,omitempty"`

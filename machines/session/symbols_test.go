@@ -66,14 +66,14 @@ func TestSymbolsGoWithRawCode(t *testing.T) {
 	symbols, err := session.ReadSymbols(session.Program{Data: []byte("\xff\xfeg\x00o\x00=\x00$\x002\x000\x000\x001\x00")})
 	check(t, err)
 	s := start(t, "6502", "old rts")
-	state, err := s.Save()
+	state, err := s.Save(t.Context())
 	check(t, err)
 	raw := session.Program{Path: "a.bin", Data: []byte{0, 0x60}, Address: "go-1", Entry: "absent", Symbols: symbols}
 	if _, err := s.Start(t.Context(), raw); err == nil || len(s.Code().Symbols) != 1 {
 		t.Errorf("a bad entry gave %v and left %v", err, s.Code().Symbols)
 	}
 	s.AddSymbols(symbols)
-	if check(t, s.Restore(state)); len(s.Code().Symbols) != 1 {
+	if check(t, s.Restore(t.Context(), state)); len(s.Code().Symbols) != 1 {
 		t.Errorf("adding symbols changed a state's: %v", s.Code().Symbols)
 	}
 	raw.Entry = "go"

@@ -33,7 +33,7 @@ func TestSession(t *testing.T) {
 	}
 	_, err = s.Start(ctx, session.File(standin.ROM(t, "game.n64")))
 	must(t, err)
-	state, err := s.Save()
+	state, err := s.Save(t.Context())
 	must(t, err)
 	_, err = s.Play(ctx, session.Script{Steps: []session.Hold{{Frames: 3, Pads: [][]string{{"a"}}}, {Frames: 2}}}, session.Until{})
 	must(t, err)
@@ -41,7 +41,7 @@ func TestSession(t *testing.T) {
 	if err != nil || !slices.Equal(found.Addresses, []uint32{0}) {
 		t.Errorf("the search found %+v (%v)", found, err)
 	}
-	must(t, s.Restore(state))
+	must(t, s.Restore(t.Context(), state))
 	if ram, err := s.Read(ctx, 0, 2); err != nil || !slices.Equal(ram, []byte{0, 0}) {
 		t.Errorf("after the restore, RAM begins % x (%v)", ram, err)
 	}

@@ -54,7 +54,7 @@ func recordInput(c *call, s *session.Session, a recordingArgs) (recorded, error)
 		})
 	}
 	if err == nil { // a path that is refused loses nothing
-		s.StopInputRecording()
+		s.DiscardInputRecording()
 	}
 	return reply, err
 }

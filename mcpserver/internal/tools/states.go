@@ -153,7 +153,7 @@ func saveState(c *call, s *session.Session, a saveStateArgs) (shelved, error) {
 	if len(a.Name) > longestName {
 		return shelved{}, fmt.Errorf("name may have at most %d bytes, not %d", longestName, len(a.Name))
 	}
-	state, err := s.Save()
+	state, err := s.Save(c.ctx)
 	if err != nil {
 		return shelved{}, err
 	}
@@ -183,7 +183,7 @@ func restoreState(c *call, s *session.Session, a restoreStateArgs) (cpuState, er
 	if err != nil {
 		return cpuState{}, err
 	}
-	if err := s.Restore(entry.state); err != nil {
+	if err := s.Restore(c.ctx, entry.state); err != nil {
 		return cpuState{}, err
 	}
 	if !s.Info().Can(machines.CanRegisters) {

@@ -72,22 +72,30 @@ type callRoutineArgs struct {
 	lookArgs
 }
 
-func callRoutine(c *call, s *session.Session, a callRoutineArgs) (session.Stop, error) {
+// called has the timing beside the other counts.
+type called struct {
+	session.Stop
+	*session.Timing
+}
+
+func callRoutine(c *call, s *session.Session, a callRoutineArgs) (result called, err error) {
 	address, err := c.address(s, a.Address)
 	if err != nil {
-		return session.Stop{}, err
+		return result, err
 	}
 	registers, err := c.registers(s, a.Registers)
 	if err != nil {
-		return session.Stop{}, err
+		return result, err
 	}
 	timeout, err := c.timeout(a.timeoutArgs)
 	if err != nil {
-		return session.Stop{}, err
+		return result, err
 	}
-	return c.runAndLook(s, a.lookArgs, func(watch []string) (session.Stop, error) {
+	result.Stop, err = c.runAndLook(s, a.lookArgs, func(watch []string) (session.Stop, error) {
 		return s.Call(c.ctx, address, registers, session.Until{Timeout: timeout, Watch: watch})
 	})
+	result.Timing, result.Stop.Timing = result.Stop.Timing, nil
+	return result, err
 }
 
 type lastWriteArgs struct {
@@ -100,6 +108,7 @@ type lastWritten struct {
 	Found   bool   `json:"found"`
 	Address uint32 `json:"address"`
 	*session.Write
+	*session.Place
 	Source string `json:"source,omitempty"`
 	// HistoryStart is the cycle back to which there is no write.
 	HistoryStart *int64 `json:"history_start,omitempty"`
@@ -115,8 +124,8 @@ func lastWrite(c *call, s *session.Session, a lastWriteArgs) (lastWritten, error
 	if write == nil {
 		from, _ := s.History()
 		result.HistoryStart = &from.Cycles
-	} else if write.Place != nil && write.Line > 0 {
-		result.Source = c.sourceOf(s, *write.Place)
+	} else if result.Place, write.Place = write.Place, nil; result.Place != nil && result.Line > 0 {
+		result.Source = c.sourceOf(s, *result.Place)
 	}
 	return result, err
 }
