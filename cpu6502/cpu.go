@@ -124,7 +124,7 @@ func (c *CPU) skipIdle(until int64) int64 {
 // execute runs at least one instruction, and more while nothing needs attention.
 func (c *CPU) execute(until int64) {
 	c.horizon = until
-	if c.nmiPending || c.irq && !c.masked {
+	if c.nmiPending || !c.masked && (c.irq || c.irqUntil >= c.Cycle) { // a poll may see one just released
 		c.horizon = 0
 	}
 	for {

@@ -175,3 +175,30 @@ func TestIdleLoopTakesNoTime(t *testing.T) {
 		t.Errorf("stopped at $%04X in cycle %d", c.PC, c.Cycle)
 	}
 }
+
+// A device may release IRQ between runs, as when a debugger writes to it.
+func TestReleasedIRQIsSeenInOneRunAsInSteps(t *testing.T) {
+	for _, direct := range []bool{false, true} {
+		var ends [2]State
+		for i, stride := range []int64{1, 20} {
+			b := newBusyBoard(NMOS, 0, direct, func(_ *rand.Rand, ram *[1 << 16]byte) {
+				copy(ram[busyCode:], "\x58\xEA\x4C\xE1\x02") // CLI, and a loop
+				copy(ram[busyHandler:], "\x4C\x00\x05")
+				ram[irqVector+1] = busyHandler >> 8
+			})
+			c := b.cpu
+			if b.next, c.State = math.MaxInt64, (State{PC: busyCode, masked: true}); direct {
+				c.Deadline = b.next
+			}
+			c.SetIRQ(true)
+			c.Step()
+			for c.SetIRQ(false); c.Cycle < 20; {
+				c.Run(min(c.Cycle+stride, 20))
+			}
+			ends[i] = c.State
+		}
+		if ends[0] != ends[1] || ends[0].PC != busyHandler {
+			t.Errorf("steps end in %+v, and one run in %+v", ends[0], ends[1])
+		}
+	}
+}
