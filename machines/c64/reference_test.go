@@ -201,3 +201,25 @@ func TestWaitingLoopsMatchReference(t *testing.T) {
 		})
 	}
 }
+
+func TestPokeToTheREUMatchesReference(t *testing.T) {
+	var rigs [2]*rig
+	for i := range rigs {
+		rigs[i] = bootRig(t, c64.Options{REU: "128", Reference: i == 0})
+		rigs[i].start(code(t, "sei\n- jmp -"))
+		rigs[i].runFrames(1)
+		rigs[i].run(machines.Limit{Cycles: 80 * 63})
+		rigs[i].poke(0xDF07, 1, 0)
+	}
+	rng := rand.New(rand.NewPCG(1, 5))
+	for range 300 { // some fall just before a bad line
+		cycles := 1 + rng.Int64N(40)
+		for _, r := range rigs {
+			r.run(machines.Limit{Cycles: cycles})
+			r.poke(0xDF01, 0xB0)
+		}
+		if rigs[0].m.StateHash() != rigs[1].m.StateHash() {
+			t.Fatalf("they differ at %+v", rigs[0].m.Beam())
+		}
+	}
+}

@@ -75,12 +75,12 @@ func (b *board) writeSlot(a uint16, v byte, cycle int64) {
 	}
 	if b.reuAnswers(a) {
 		b.slot.reu.Write(byte(a), v)
-		b.reuWritten()
+		b.reuWritten(cycle)
 	}
 }
 
-func (b *board) reuWritten() {
-	if b.cpu.Cycle >= b.stealFrom {
+func (b *board) reuWritten(cycle int64) {
+	if cycle >= b.stealFrom {
 		b.slot.reu.Defer()
 	}
 	b.reuChanged()
@@ -114,7 +114,7 @@ func (b *board) showSlot(a uint16, v byte, cycle int64) {
 	}
 	if a == triggerAddress && b.slot.reu.Armed() {
 		b.slot.reu.Trigger()
-		b.reuWritten()
+		b.reuWritten(cycle)
 	}
 }
 
