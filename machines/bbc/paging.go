@@ -169,7 +169,7 @@ func (b *board) mapPages(first, end int) {
 		if b.probe.WatchesReads(uint8(page)) {
 			read = nil
 		}
-		if b.probe.WatchesWrites(uint8(page)) || !b.isRAM(k) || b.fetching.Has(page) {
+		if b.probe.WatchesWrites(uint8(page)) || !b.isRAM(k) || b.fetching.Has(ramPage(k, page)) {
 			write = nil
 		}
 		b.banks[page], b.readable[page], b.cpu.ReadPages[page], b.cpu.WritePages[page] = k, memory, read, write
@@ -207,18 +207,28 @@ func (f *fitting) isRAM(k bank) bool {
 	return k >= ramBank && k < osBank || k < 8 && int(k) >= 8-f.ramBanks
 }
 
+// How far ANDY and HAZEL are, for the CPU, above their pages of the shadow RAM.
+const andyOffset, hazelOffset = sidewaysPage, osPage - (andyEnd - sidewaysPage)
+
+// ramPage turns one of the CPU's pages into the one at which the video finds the same RAM.
+func ramPage(k bank, page int) int {
+	switch k {
+	case andyBank:
+		return page - andyOffset
+	case hazelBank:
+		return page - hazelOffset
+	}
+	return page
+}
+
 // pageOf returns a bank's memory at one of the CPU's pages, or nil for I/O.
 func (b *board) pageOf(k bank, page int) *[256]byte {
 	var memory []byte
 	switch a := page << 8; {
 	case k == ramBank:
 		memory = b.ram[a:]
-	case k == shadowBank:
-		memory = b.shadow[a:]
-	case k == andyBank:
-		memory = b.shadow[a-sidewaysPage<<8:]
-	case k == hazelBank:
-		memory = b.shadow[a-osPage<<8+0x1000:]
+	case k == shadowBank, k == andyBank, k == hazelBank:
+		memory = b.shadow[ramPage(k, page)<<8:]
 	case k == osBank:
 		memory = b.firmware.os[a%bankSize:]
 	case k == ioBank:
@@ -238,7 +248,7 @@ func (b *board) store(k bank, a uint16, v byte, cycle int64) {
 		b.accessCycle = cycle
 		b.writeIO(a, v, cycle)
 	case b.isRAM(k):
-		if b.fetching.Has(int(a>>8)) || b.reference {
+		if b.fetching.Has(ramPage(k, int(a>>8))) || b.reference {
 			b.display.Sync(cycle)
 		}
 		b.pageOf(k, int(a>>8))[byte(a)] = v

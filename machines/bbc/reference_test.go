@@ -172,6 +172,19 @@ func TestRandomProgramsMatchReference(t *testing.T) {
 	}
 }
 
+// Below &3000, a Master's shadow screen is the RAM that the CPU has at &8000 and &C000.
+func TestScreenInANDYAndHAZELMatchesReference(t *testing.T) {
+	for address, start := range map[int]int{0x8000: 0, 0xC000: 2} {
+		o := bbc.Options{Model: bbc.Master}
+		b := bootBeeb(t, o)
+		b.command("MODE 0")
+		b.start(b.assemble(fmt.Sprintf(`*=$1900
+			sei : lda #$80 : sta $fe30 : lda #9 : sta $fe34 : lda #12 : sta $fe00 : lda #%d : sta $fe01
+		-	inc %d,x : inx : jmp -`, start, address+0x300)))
+		matchReference(t, o, b, 4)
+	}
+}
+
 func TestRunsWithoutAllocating(t *testing.T) {
 	b := bootBeeb(t, bbc.Options{})
 	b.startRaster()

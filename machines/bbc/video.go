@@ -113,7 +113,10 @@ func (b *board) watchScreen() {
 	for i := range was {
 		for changed := was[i] ^ b.fetching[i]; changed != 0; changed &= changed - 1 {
 			page := 64*i + bits.TrailingZeros64(changed)
-			b.mapPages(page, page+1)
+			if b.mapPages(page, page+1); page < screenPage {
+				b.mapPages(page+andyOffset, page+andyOffset+1)
+				b.mapPages(page+hazelOffset, page+hazelOffset+1)
+			}
 		}
 	}
 }
