@@ -45,6 +45,9 @@ type board struct {
 	probe     probe68k.Probe
 	stalled   int64 // cycles in which the CPU was held, since somebody cleared it
 	exitCode  int   // the last byte written to the exit port, or noExit
+	// wantedFrame is the one that a spare board is to draw, or 0. It begins to draw by itself,
+	// since a blit can hold one instruction for many frames.
+	wantedFrame int64
 
 	// The rest follows from the above.
 	banks    [256]bank

@@ -30,22 +30,18 @@ func (m *Machine) Frame(context.Context) (*video.Frame, error) {
 		frame.Number = number
 		return frame, nil
 	}
-	if frame := b.denise.Frame(); frame.Number == number && !b.interlaced() {
-		return frame, nil
+	if b.denise.HasDrawn(number) {
+		return b.denise.Frame(), nil
 	}
 	spare := newBoard(b.fitting, b.firmware, b.reference)
 	spare.Restore(t.From)
 	return spare.draw(number, b.Now(), t), nil
 }
 
-// interlaced pictures need the field before, which may not have been drawn.
-func (b *board) interlaced() bool { return b.agnus.Display().Control&4 != 0 }
-
 // draw runs to the end of a frame, making the changes at their times, and returns it.
 // It gives up after the latest cycle, as a damaged state's past may never get there.
 func (b *board) draw(number, latest int64, t tail) *video.Frame {
-	for b.agnus.Frames() < number && b.Now() <= latest {
-		b.denise.SetDrawing(b.agnus.Frames() >= number-drawnFrames)
+	for b.wantedFrame = number; b.agnus.Frames() < number && b.Now() <= latest; {
 		t.RunTo(b, 2*b.agnus.NextFrame())
 	}
 	return b.denise.Frame()

@@ -183,6 +183,78 @@ wait	btst	#6,2(a6)
 	}
 }
 
+func TestFrameCutShortEndsARunAsInSteps(t *testing.T) {
+	// Each makes every frame long at its top, and short further down.
+	for _, writes := range [][3]int{{0x02A, 0x8000, 0}, {0x1DC, 0x20, 0}} {
+		whole := bootDesk(t, amiga.Options{Model: amiga.A600})
+		whole.startSource(takeOver + fmt.Sprintf(`
+	move.l	#list,$80(a6)
+	move.w	#2,$2e(a6)
+	move.w	#$8280,$96(a6)
+	bra.s	*
+list	dc.w	%d,%d,$0001,$fffe,$8001,$fffe,%[1]d,%[3]d,$ffff,$fffe`, writes[0], writes[1], writes[2]))
+		whole.run(machines.Limit{Frames: 3})
+		whole.run(machines.Limit{Cycles: 5000})
+		steps := desk{whole.Fork().(*amiga.Machine), t}
+		whole.run(machines.Limit{Frames: 1})
+		for steps.Now().Frames < whole.Now().Frames {
+			steps.run(machines.Limit{Cycles: 1})
+		}
+		if whole.Now() != steps.Now() {
+			t.Errorf("with $%03X a run ends at %v, and steps at %v", writes[0], whole.Now(), steps.Now())
+		}
+	}
+}
+
+func TestPictureHasBothFieldsHoweverManyWereDrawn(t *testing.T) {
+	d := bootDesk(t, amiga.Options{})
+	d.startSource(takeOver + `
+loop	btst	#5,$1f(a6)
+	beq.s	loop
+	move.w	#$20,$9c(a6)
+	eor.w	#$8f00,d0
+	move.w	d0,$2a(a6)
+	move.w	d0,$180(a6)
+	bra.s	loop`)
+	d.run(machines.Limit{Frames: 6})
+	unwatched := desk{d.Fork().(*amiga.Machine), t}
+	for frames := range 3 {
+		d.run(machines.Limit{Frames: 1, EveryFrame: true})
+		if unwatched.run(machines.Limit{Frames: 1}); !bytes.Equal(d.pixels(), unwatched.pixels()) {
+			t.Errorf("with %d frames drawn, the pictures differ", frames)
+		}
+	}
+}
+
+func TestLargestBlitHoldsARunForLittleOverASecond(t *testing.T) {
+	o := amiga.Options{Model: amiga.A600}
+	d := bootDesk(t, o)
+	d.startSource(takeOver + `
+	move.w	#$f80,$180(a6)
+	move.l	#$0ff00080,$40(a6)
+	move.w	#$8640,$96(a6)
+	move.l	#0,$5c(a6)
+	bra.s	*`)
+	d.run(machines.Limit{Frames: 4})
+	o.Reference = true
+	m, err := amiga.New(o)
+	d.must(err)
+	d.must(m.Restore(d.Snapshot(true)))
+	reference, began := desk{m, t}, d.Now()
+	d.run(machines.Limit{Cycles: 1})
+	if held := d.Now().Frames - began.Frames; held < 59 || held > 120 {
+		t.Fatalf("an instruction took %d frames", held)
+	}
+	if reference.run(machines.Limit{Cycles: 1}); d.StateHash() != reference.StateHash() {
+		t.Errorf("it differs from the reference in %v", differingChunks(d, reference))
+	}
+	frame, err := d.Frame(t.Context())
+	d.must(err)
+	if red, _, _, _ := frame.Image.At(100, 100).RGBA(); frame.Number != d.Now().Frames || red == 0 {
+		t.Errorf("at frame %d the picture is of frame %d, with %d red", d.Now().Frames, frame.Number, red)
+	}
+}
+
 func BenchmarkDemo(b *testing.B) {
 	for _, everyFrame := range []bool{false, true} {
 		b.Run(fmt.Sprint("drawing=", everyFrame), func(b *testing.B) {

@@ -231,6 +231,9 @@ func (r registerBus) NewLine(line int) {
 	if line == 0 {
 		b.denise.EndFrame(b.agnus.Frames()+1, b.agnus.LongFrame(), b.agnus.NTSC())
 		b.request(frameInterrupt)
+		if b.wantedFrame != 0 {
+			b.denise.SetDrawing(b.agnus.Frames() >= b.wantedFrame-drawnFrames)
+		}
 	}
 	b.denise.NewLine(b.beamSlot()+1, line)
 	b.agnus.Showing = b.denise.NeedsPlanes()

@@ -88,16 +88,16 @@ func (m *Machine) mark(bool) machines.Reason {
 
 // execute is [runloop.Loop.Execute]. It goes no further than the end of the frame.
 func (m *Machine) execute(until int64, limit *machines.Limit) (reason machines.Reason) {
-	b, arrived := m.board, false
-	until = max(min(until, 2*b.agnus.NextFrame()), b.Now()+1)
-	for b.exitCode = noExit; !arrived && reason == "" && b.Now() < until && !b.cpu.Halted(); {
+	b, arrived, frame := m.board, false, m.board.agnus.Frames()
+	until = max(until, b.Now()+1)
+	for b.exitCode = noExit; !arrived && reason == "" && b.Now() < until && b.agnus.Frames() == frame && !b.cpu.Halted(); {
 		switch {
 		case limit.EveryStep:
 			arrived = b.probe.RunStep(b.cpu, b)
 		case b.chip.Watcher != nil: // so that DMA's hits come with the step that they fall in
 			arrived = b.cpu.Run(b.Now() + 1)
 		default:
-			arrived = b.cpu.Run(until)
+			arrived = b.cpu.Run(max(min(until, 2*b.agnus.NextFrame()), b.Now()+1))
 		}
 		b.catchUp()
 		if b.agnus.Settle(); arrived {

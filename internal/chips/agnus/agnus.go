@@ -15,7 +15,9 @@
 // the work for Settle.
 //
 // The ECS version has longer blits, more chip RAM, DIWHIGH and the choice of PAL or NTSC.
-// Its programmable beam and super-hires fetches are not modelled, and nor is genlock.
+// Its programmable beam and super-hires fetches are not modelled, and nor is genlock. Its
+// longest blit would hold the CPU for over a minute, in which no run could end, so here the
+// CPU gets a slot after 1.2 seconds even with BLTPRI.
 package agnus
 
 import (
@@ -133,10 +135,10 @@ func (s *State) DMA() uint16 {
 func (c *Chip) Step() bool {
 	c.Settle()
 	c.plan = plan{fixed: anyFixed}
-	return c.step(false)
+	return c.step(0)
 }
 
-func (c *Chip) step(cpuFirst bool) (free bool) {
+func (c *Chip) step(waited int64) (free bool) {
 	if c.h+1 >= c.lineLength {
 		c.newLine()
 	}
@@ -144,7 +146,7 @@ func (c *Chip) step(cpuFirst bool) (free bool) {
 	if c.planes.fetching && c.fetchPlane(c.h) || c.claimed() {
 		return false
 	}
-	return !c.blitterMay(cpuFirst) || c.blitterSlot()
+	return !c.blitterMay(waited) || c.blitterSlot()
 }
 
 func (c *Chip) nextSlot() {
@@ -165,8 +167,13 @@ func (c *Chip) claimed() bool {
 	return c.h >= c.copper.wake && c.copperSlot() || c.h == firstRefresh
 }
 
-func (c *Chip) blitterMay(cpuFirst bool) bool {
-	return c.blitting && (!cpuFirst || c.dmacon&blitterFirst != 0)
+// How many slots the CPU waits for the blitter, without BLTPRI and with it. The real chip has
+// no second limit. This one is the time that four channels take over 2 MiB, the most chip RAM.
+const patience, longestWait = 3, 1 << 22
+
+// blitterMay reports whether the blitter is offered a slot when the CPU has waited for so many.
+func (c *Chip) blitterMay(waited int64) bool {
+	return c.blitting && (waited < patience || c.dmacon&blitterFirst != 0 && waited < longestWait)
 }
 
 func (c *Chip) blitterSlot() (free bool) {

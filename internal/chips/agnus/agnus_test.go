@@ -108,7 +108,7 @@ func TestBitplanesTakeTheirSlots(t *testing.T) {
 				taken++
 			}
 		}
-		if pointer := r.Display().Pointers[0]; taken != want || int(pointer) != 2*len(r.log)+8 {
+		if pointer := r.planes.pointers[0]; taken != want || int(pointer) != 2*len(r.log)+8 {
 			t.Errorf("BPLCON0 $%04X takes %d slots, and BPL1PT moves by %d", control, taken, pointer)
 		}
 	}

@@ -182,7 +182,7 @@ func (c *Chip) planBlit() {
 	}
 	if b.Steps != 0 && b.Idle == 0 {
 		if b.delay = patience; c.dmacon&blitterFirst != 0 {
-			b.delay = 1 << 40 // longer than any blit
+			b.delay = longestWait
 		}
 	}
 }

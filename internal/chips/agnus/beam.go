@@ -3,6 +3,9 @@ package agnus
 // A line has 227 slots, or on NTSC 227 and 228 by turns.
 const shortLine = 227
 
+// The lines of a short frame.
+const palLines, ntscLines = 312, 262
+
 // A beam is where the chip is in the frame.
 type beam struct {
 	h, v, lineLength   int
@@ -19,9 +22,14 @@ func (s *State) Frames() int64 { return s.frames }
 // FrameStart returns the first slot of the current frame.
 func (s *State) FrameStart() int64 { return s.frameStart }
 
-// NextFrame returns a slot before which the next frame does not begin.
-func (s *State) NextFrame() int64 {
-	return s.cycle + int64(s.lineLength-s.h+max(s.Lines()-1-s.v, 0)*shortLine)
+// NextFrame returns a slot before which the next frame does not begin, even if VPOSW or
+// BEAMCON0 cuts this one short.
+func (c *Chip) NextFrame() int64 {
+	fewest := palLines
+	if c.ntsc || c.model.ECS {
+		fewest = ntscLines
+	}
+	return c.cycle + int64(c.lineLength-c.h+max(fewest-1-c.v, 0)*shortLine)
 }
 
 // LongFrame reports whether the current frame has the extra line. All have, without interlace.
@@ -32,9 +40,9 @@ func (s *State) NTSC() bool { return s.ntsc }
 
 // Lines returns how many lines the current frame has.
 func (s *State) Lines() int {
-	lines := 312
+	lines := palLines
 	if s.ntsc {
-		lines = 262
+		lines = ntscLines
 	}
 	if s.longFrame {
 		lines++

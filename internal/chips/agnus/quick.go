@@ -19,9 +19,6 @@ type plan struct {
 	blit    blitPlan
 }
 
-// patience is how many slots the CPU waits for a blitter without priority.
-const patience = 3
-
 const never = math.MaxInt64
 
 // refreshes has, for each slot, a mask of refresh from there on.
@@ -59,7 +56,7 @@ func (c *Chip) plod(slots int, cpuSince int64) (free bool) {
 	for open := c.open() & (1<<(slots&63) - 1); open != 0; open &= open - 1 {
 		n := bits.TrailingZeros64(open) + 1
 		c.h, c.cycle = h+n, cycle+int64(n)
-		free = !c.blitterMay(c.cycle-patience >= cpuSince) || c.blitterSlot()
+		free = !c.blitterMay(c.cycle-cpuSince) || c.blitterSlot()
 		if free = free && c.cycle >= cpuSince; free || !c.blitting {
 			return free
 		}
@@ -79,7 +76,7 @@ func (c *Chip) Advance(cycle int64) {
 	for c.cycle < cycle {
 		switch calm := int(min(cycle-c.cycle, int64(c.calm-1-c.h))); {
 		case calm <= 0:
-			c.quickStep(false)
+			c.quickStep(0)
 		case c.blit.prompt:
 			c.plod(calm, never)
 		default:
@@ -94,7 +91,7 @@ func (c *Chip) Acquire(cycle int64) int64 {
 		// The CPU has its chance in the first open slot after so many.
 		switch before, calm := max(cycle-1+c.blit.delay-c.cycle, 0), c.calm-1-c.h; {
 		case calm <= 0:
-			if c.quickStep(c.cycle+1 >= cycle+patience) && c.cycle >= cycle {
+			if c.quickStep(c.cycle+1-cycle) && c.cycle >= cycle {
 				return c.cycle
 			}
 		case c.blit.prompt:
@@ -115,7 +112,7 @@ func (c *Chip) Acquire(cycle int64) int64 {
 				return c.cycle
 			}
 			c.blit.offered += bits.OnesCount64(open ^ later<<(before&63))
-			if !c.blitterMay(c.cycle >= cycle+patience) || c.blit.offer() {
+			if !c.blitterMay(c.cycle-cycle) || c.blit.offer() {
 				return c.cycle
 			}
 		}
@@ -123,15 +120,15 @@ func (c *Chip) Acquire(cycle int64) int64 {
 }
 
 // quickStep is step, with the bitplanes' and the blitter's work put off.
-func (c *Chip) quickStep(cpuFirst bool) (free bool) {
+func (c *Chip) quickStep(waited int64) (free bool) {
 	if c.h+1 < c.steady { // only a fixed channel disturbs the calm
 		c.skip(1)
-		free = !c.fetchDue() && !c.fixedSlot() && (!c.blitterMay(cpuFirst) || c.blitterTurn())
+		free = !c.fetchDue() && !c.fixedSlot() && (!c.blitterMay(waited) || c.blitterTurn())
 		c.findCalm()
 		return free
 	}
 	if c.Reference {
-		return c.step(cpuFirst)
+		return c.step(waited)
 	}
 	if c.h+1 >= c.lineLength {
 		c.quickNewLine()
@@ -146,7 +143,7 @@ func (c *Chip) quickStep(cpuFirst bool) (free bool) {
 	if c.fetches.watched {
 		c.runFetches()
 	}
-	free = !c.fetchDue() && !c.claimed() && (!c.blitterMay(cpuFirst) || c.blitterTurn())
+	free = !c.fetchDue() && !c.claimed() && (!c.blitterMay(waited) || c.blitterTurn())
 	c.findSteady()
 	c.findCalm()
 	return free

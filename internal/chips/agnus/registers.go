@@ -148,6 +148,3 @@ func (c *Chip) writeECS(r, v uint16) {
 
 // Latches returns BPL1DAT to BPL6DAT.
 func (s *State) Latches() *[6]uint16 { return &s.planes.data }
-
-// DiskPointer returns DSKPT, for a transfer that is made at once.
-func (s *State) DiskPointer() *uint32 { return &s.disk }

@@ -50,21 +50,6 @@ func (s *State) Fields(c *state.Codec) {
 	s.blitter.Fields(c)
 }
 
-// A Display is what the registers say of the bitplanes.
-type Display struct {
-	Pointers    [6]uint32
-	Modulos     [2]int16
-	Control     uint16 // BPLCON0
-	Top, Bottom int
-	Start, Stop int // DDFSTRT and DDFSTOP
-}
-
-// Display returns the bitplanes' registers as they are now.
-func (s *State) Display() Display {
-	p := &s.planes
-	return Display{p.pointers, p.modulos, p.control, p.top, p.bottom, p.start, p.stop}
-}
-
 // CopperLists returns COP1LC and COP2LC, and the address of the next word that it fetches.
 func (s *State) CopperLists() (lists [2]uint32, pc uint32) { return s.copper.lists, s.copper.pc }
 

@@ -66,6 +66,7 @@ type Chip struct {
 	ecs     bool
 	wanted  bool // frames are to be drawn
 	drawing bool // this one is
+	wasLong bool // the last to end, drawn or not
 	line    lineBuffers
 	canvas  *canvas
 }

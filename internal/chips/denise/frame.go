@@ -22,6 +22,7 @@ type field struct {
 	number     int64
 	long, ntsc bool
 	whole      bool
+	second     bool // of a long and a short one in a row
 }
 
 // A canvas is what only drawing needs.
@@ -104,7 +105,8 @@ func (p *canvas) place(to int) (out []uint16, end int) {
 
 // EndFrame finishes the frame with the given number. NewLine must follow, for line 0.
 func (c *Chip) EndFrame(number int64, long, ntsc bool) {
-	if c.NTSC = ntsc; !c.drawing {
+	second := long != c.wasLong
+	if c.NTSC, c.wasLong = ntsc, long; !c.drawing {
 		return
 	}
 	// The last line's right-hand end lies in the next frame. A twin runs on to draw it,
@@ -114,10 +116,18 @@ func (c *Chip) EndFrame(number int64, long, ntsc bool) {
 	twin.catchUp(blankStart)
 	f := p.current
 	clear(f.rows[min(max(p.line-topLine, 0), fieldLines):])
-	f.number, f.long, f.ntsc, f.whole = number, long, ntsc, true
+	f.number, f.long, f.ntsc, f.whole, f.second = number, long, ntsc, true, second
 	p.current, p.last, p.previous = p.previous, f, p.last
 	p.x = endX
 }
+
+// HasDrawn reports whether [Chip.Frame] would return a frame with all its fields.
+func (c *Chip) HasDrawn(number int64) bool {
+	p := c.canvas
+	return p != nil && p.last.is(number) && (!p.last.second || p.previous.is(number-1))
+}
+
+func (f *field) is(number int64) bool { return f.whole && f.number == number }
 
 // Frame returns a copy of the last frame that was drawn whole, or a black one numbered -1.
 // A long and a short frame in a row are the fields of an interlaced picture, and are woven.
@@ -128,7 +138,7 @@ func (c *Chip) Frame() *video.Frame {
 	}
 	last, previous := c.canvas.last, c.canvas.previous
 	w := weave{last, last}
-	if previous.whole && previous.number == last.number-1 && previous.long != last.long && previous.ntsc == last.ntsc {
+	if previous.is(last.number-1) && previous.long != last.long && previous.ntsc == last.ntsc {
 		if w[0] = previous; last.long {
 			w = weave{last, previous}
 		}
