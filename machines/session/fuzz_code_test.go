@@ -194,10 +194,14 @@ func runWithin(t *testing.T, s *session.Session, cycles int64) {
 	stop := runOK(t, s, session.Until{Cycles: cycles})
 	wait := s.Info().ClockRate / 4
 	if slices.Contains([]string{"a500plus", "a600", "a2000"}, s.Info().Model) {
-		wait = 1 << 30 // the ECS blitter's longest
+		wait = 48 * s.Info().ClockRate // 1.2 seconds for each access of a MOVEM
 	}
 	if stop.CyclesRun > cycles+wait || stop.Reason == machines.Cycles && stop.CyclesRun < cycles {
 		t.Errorf("a run of %d cycles took %d, and ended for %s", cycles, stop.CyclesRun, stop.Reason)
+	}
+	if stop.CyclesRun > cycles+s.Info().ClockRate {
+		// Every later run would take as long, and the fuzzer allows ten seconds for all.
+		check(t, s.Write(t.Context(), 0xDFF096, 0x04, 0)) // BLTPRI off
 	}
 }
 
@@ -231,6 +235,7 @@ func FuzzCode(f *testing.F) {
 	for n := range fittings {
 		f.Add(uint8(n), uint64(n), []byte{})
 	}
+	f.Add(uint8(16), uint64(16), []byte("\xf6C\x9a\xa2\x19\a")) // a huge blit with priority
 	f.Fuzz(func(t *testing.T, number uint8, seed uint64, code []byte) {
 		s, fitting := fitted(t, number)
 		for _, b := range code { // so that any change to the input is a new program

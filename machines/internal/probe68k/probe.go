@@ -13,6 +13,10 @@ import (
 
 const addressMask = 0xFFFFFF
 
+// mostHits is how many a step keeps, and after those only each watch's latest. DMA can make
+// millions while one instruction waits for a blit.
+const mostHits = 1 << 18
+
 // A Probe holds a machine's watches. The zero value has none.
 type Probe struct {
 	watches                 []machines.Watch
@@ -124,6 +128,9 @@ func (p *Probe) match(cpu *cpu68k.CPU, access machines.Access, size int, hit mac
 	for i := range p.watches {
 		if w := &p.watches[i]; w.Access == access && hit.Address <= w.Last && hit.Address+uint32(size) > w.First && p.reaches(w.Space, hit.Bank) {
 			hit.Watch, hit.Size = i, size
+			if hits := p.step.Hits; len(hits) > mostHits {
+				p.step.Hits = hits[:mostHits+len(slices.DeleteFunc(hits[mostHits:], func(h machines.Hit) bool { return h.Watch == i }))]
+			}
 			p.step.Hits = append(p.step.Hits, hit)
 			cpu.Stop()
 		}
