@@ -17,6 +17,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unicode"
 )
 
 // An Expr is a parsed expression. Calling it gives its value now.
@@ -189,11 +190,11 @@ func (p *parser) call(name string) (Expr, error) {
 
 // word takes a number or a name. Names may hold the marks of local and scoped labels.
 func (p *parser) word() string {
-	n := 0
-	for ; n < len(p.rest); n++ {
-		c := p.rest[n]
-		alphanumeric := c >= '0' && c <= '9' || c|0x20 >= 'a' && c|0x20 <= 'z' || c >= 0x80
-		if !alphanumeric && strings.IndexByte("_.@:", c) < 0 && (n > 0 || strings.IndexByte("$&#%", c) < 0) {
+	n := len(p.rest)
+	for i, c := range p.rest {
+		alphanumeric := c >= '0' && c <= '9' || c|0x20 >= 'a' && c|0x20 <= 'z' || c > unicode.MaxASCII && !unicode.IsSpace(c)
+		if !alphanumeric && !strings.ContainsRune("_.@:", c) && (i > 0 || !strings.ContainsRune("$&#%", c)) {
+			n = i
 			break
 		}
 	}

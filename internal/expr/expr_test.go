@@ -27,7 +27,7 @@ func TestValues(t *testing.T) {
 		"1+2*3": 7, "(1+2)*3": 9, "10-3-2": 5, "7%4": 3, "7 % %100": 3, "&FF & &0F": 15, "$ff&15": 15, "1<<4|1": 17,
 		"-1": -1, "~0": -1, "!5": 0, "<table": 0x34, ">table+1": 0x13, "table+main.loop*@x": 0x1234 + 14,
 		"1<2 && 2<=2": 1, "table&1==0": 1, "0 && 1/0": 0, "1 || 1/0": 1, "1<<-1": 0,
-		"peek(3)": 31, "PEEK16(1+2)": 32, "peek32(peek(0))": 14,
+		"(1\u00a0+\u00a0table\u00a0)": 0x1235, "peek(3)": 31, "PEEK16(1+2)": 32, "peek32(peek(0))": 14,
 	} {
 		if got, err := eval(text); got != want || err != nil {
 			t.Errorf("%s = %d, %v; want %d", text, got, err, want)
