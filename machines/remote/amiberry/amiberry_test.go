@@ -208,6 +208,24 @@ func TestSourceIsStartedAndDebugged(t *testing.T) {
 	})
 }
 
+func TestStepsWaitForABusyHost(t *testing.T) {
+	r, ctx := attached(t, standin.Options{Later: true, Lag: 150 * time.Millisecond}), t.Context()
+	s := session.Attach(r.Machine)
+	_, err := s.Start(ctx, session.Program{Path: "stay.s", Data: []byte(" org $50000\n nop\n nop\nstay: bra.s stay\n")})
+	r.must(err)
+	_, err = s.Run(ctx, session.Until{Steps: 1})
+	r.must(err)
+	r.server.With(func(a *amiga.Machine) {
+		r.must(a.SetRegisters(ctx, machines.Registers{{Name: "pc", Value: 0x50000}, {Name: "sr", Value: 0x2700}}))
+	})
+	for _, want := range []uint32{0x50002, 0x50004, 0x50004} {
+		stop, err := s.Run(ctx, session.Until{Steps: 1})
+		if r.must(err); stop.Registers["pc"] != want {
+			t.Fatalf("a step went to $%X, want $%X", stop.Registers["pc"], want)
+		}
+	}
+}
+
 func TestARunKeepsTheStateThatItFound(t *testing.T) {
 	bothBuilds(t, func(t *testing.T, paused bool) {
 		r := attached(t, standin.Options{Paused: paused})

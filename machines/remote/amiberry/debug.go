@@ -204,13 +204,14 @@ func (m *Machine) awaitStop(ctx context.Context) error {
 }
 
 // proceed gives a stopped debugger a command, which it only queues, and waits for a sign that
-// the CPU has moved. A loop may leave none.
+// the CPU has moved. A loop may leave none, so it gives up after three frames.
 func (m *Machine) proceed(ctx context.Context, command string, arguments ...any) error {
+	const patience, leastLooks = 60 * time.Millisecond, 5 // the looks outlast a stall of the host
 	replies, err := m.askAll(ctx, ipc.Command("GET_CPU_REGS"), ipc.Command(command, arguments...))
 	if err != nil {
 		return err
 	}
-	for end := time.Now().Add(3 * m.tick); time.Now().Before(end); {
+	for looks, end := 0, time.Now().Add(patience); looks < leastLooks || time.Now().Before(end); looks++ {
 		now, err := m.askAll(ctx, ipc.Command("GET_CPU_REGS"), ipc.Command("DEBUG_STATUS"))
 		if err != nil || !now[1].Flag("stopped") || !slices.Equal(now[0], replies[0]) {
 			return err
@@ -291,68 +292,4 @@ func (m *Machine) explainStop(ctx context.Context, limit machines.Limit, reason 
 		return machines.Breakpoint, err
 	}
 	return "", err
-}
-
-// runInSteps costs several requests an instruction, and its time is the host's.
-func (m *Machine) runInSteps(ctx context.Context, limit machines.Limit, length time.Duration) (machines.Stop, error) {
-	if err := m.enterDebugger(ctx); err != nil {
-		return machines.Stop{}, err
-	}
-	end := time.Now().Add(length)
-	before, err := m.Registers(ctx)
-	for err == nil {
-		var step *machines.Step
-		switch step, before, err = m.step(ctx, before); {
-		case err != nil:
-		case limit.Observe(step):
-			return machines.Stop{Reason: machines.Observed}, nil
-		case slices.Contains(limit.Addresses, step.Next):
-			return machines.Stop{Reason: machines.Address}, nil
-		case !time.Now().Before(end):
-			return machines.Stop{Reason: machines.Frames}, nil
-		}
-	}
-	return machines.Stop{}, err
-}
-
-func (m *Machine) step(ctx context.Context, before machines.Registers) (step *machines.Step, after machines.Registers, err error) {
-	pc, opcode := before.Get("pc"), make([]byte, 2)
-	bank, err := m.ReadMemory(ctx, "", pc&(m.hardware.size()-2), opcode)
-	if err == nil {
-		err = m.proceed(ctx, "DEBUG_STEP", 1)
-	}
-	var now motion
-	if err == nil {
-		err = m.eventually(ctx, "finish a step", func() (bool, error) {
-			now, err = m.motion(ctx)
-			return now.stopped, err
-		})
-	}
-	if err == nil {
-		after, err = m.Registers(ctx)
-	}
-	if err != nil {
-		return nil, nil, err
-	}
-	step = &machines.Step{PC: pc, Next: after.Get("pc"), Bank: bank, StartDepth: depth(before), Depth: depth(after)}
-	step.NextBank, step.Flow = m.hardware.bank(step.Next), flow(number(opcode), before, after)
-	step.Hits, err = m.hits(ctx, step.Next, now.reason)
-	return step, after, err
-}
-
-func depth(regs machines.Registers) int { return -int(regs.Get("usp")) - int(regs.Get("ssp")) }
-
-// flow tells an exception by its frame on the supervisor's stack.
-func flow(opcode uint32, before, after machines.Registers) machines.Flow {
-	const levels, shortestFrame = 0x700, 6
-	framed := int32(before.Get("ssp")-after.Get("ssp")) >= shortestFrame
-	switch was, is := before.Get("sr"), after.Get("sr"); {
-	case framed && is&levels > was&levels:
-		return machines.Interrupted
-	case framed && was&supervisor == 0, opcode&0xFFF0 == 0x4E40:
-		return machines.Traps
-	case opcode&0xFFC0 == 0x4E80, opcode>>8 == 0x61: // JSR, BSR
-		return machines.Calls
-	}
-	return map[uint32]machines.Flow{0x4E73: machines.ResumesFromTrap, 0x4E74: machines.Returns, 0x4E75: machines.Returns, 0x4E77: machines.Returns}[opcode]
 }

@@ -29,6 +29,8 @@ type Options struct {
 	// Folder has the socket, which is the first that is free. Empty means a new one.
 	Folder string
 	Paused bool
+	// Lag is how long the debugger takes to act on a command, as on a busy host.
+	Lag time.Duration
 }
 
 // A Server is one running stand-in.
@@ -36,6 +38,7 @@ type Server struct {
 	Folder, Address string
 
 	later    bool
+	lag      time.Duration
 	listener net.Listener
 	done     chan struct{}
 	stop     func()
@@ -79,7 +82,7 @@ func Start(t testing.TB, o Options) *Server {
 }
 
 func listen(o Options) (s *Server, err error) {
-	s = &Server{Folder: o.Folder, later: o.Later, paused: o.Paused, done: make(chan struct{}), states: map[string]machines.Snapshot{}}
+	s = &Server{Folder: o.Folder, later: o.Later, lag: o.Lag, paused: o.Paused, done: make(chan struct{}), states: map[string]machines.Snapshot{}}
 	s.values = map[string]int{"CPU_MODEL": 68000, "CHIP_MEM": 512, "SLOW_MEM": 512, "FLOPPY_SPEED": 100, "MOUSE_SPEED": 100, "width": 720, "height": 568}
 	s.window = window{tablet: "off", untrap: "off"}
 	if s.amiga, err = amiga.New(amiga.Options{}); err != nil {
@@ -171,7 +174,7 @@ func (s *Server) emulate() {
 		case <-ticker.C:
 		}
 		s.mu.Lock()
-		if s.next != nil {
+		if s.next != nil && time.Now().After(s.due) {
 			s.next()
 			s.next = nil
 		}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/vblank-emu/vblank/cpu68k"
 	"github.com/vblank-emu/vblank/machines"
@@ -14,6 +15,7 @@ type debugger struct {
 	stopped     bool
 	reason      string
 	next        func() // what a stopped debugger is about to do
+	due         time.Time
 	breakpoints []uint32
 	watches     map[uint32]machines.Watch
 	vectors     uint32
@@ -44,7 +46,7 @@ func whenStopped(do func(*Server, arguments)) command {
 		if !s.stopped {
 			return refuse("Debugger is not stopped")
 		}
-		s.next = func() { do(s, a) }
+		s.next, s.due = func() { do(s, a) }, time.Now().Add(s.lag)
 		return ok("Queued")
 	}}
 }
