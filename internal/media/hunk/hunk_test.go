@@ -50,6 +50,14 @@ func TestParseTakesWhatLinkersAndPackersWrite(t *testing.T) {
 	}
 }
 
+func TestNamelessSymbolsAreDropped(t *testing.T) {
+	got, err := Parse(longs(blockHeader, 0, 1, 0, 0, 2, blockBSS, 2, blockSymbol, 1, 0, 7, 1, 0x61000000, 4, 0, blockEnd))
+	want := &File{[]Hunk{{Kind: BSS, Size: 8, Symbols: []Symbol{{"a", 4}}}}}
+	if diff := cmp.Diff(want, got); err != nil || diff != "" {
+		t.Error(err, diff)
+	}
+}
+
 func TestParseNamesTheCause(t *testing.T) {
 	one := func(rest ...uint32) []byte { return longs(append([]uint32{blockHeader, 0, 1, 0, 0, 1}, rest...)...) }
 	for want, data := range map[string][]byte{

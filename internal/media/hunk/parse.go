@@ -135,7 +135,10 @@ func (r *reader) hunk(f *File, index int) {
 			r.relocs(f, index, Relative8, 4)
 		case blockSymbol:
 			for n := r.long(); n != 0; n = r.long() {
-				h.Symbols = append(h.Symbols, Symbol{r.name(n & 0xffffff), r.long()})
+				// Written again, an empty name would end the table.
+				if s := (Symbol{r.name(n & 0xffffff), r.long()}); s.Name != "" {
+					h.Symbols = append(h.Symbols, s)
+				}
 			}
 		case blockDebug:
 			h.Lines = append(h.Lines, lines(r.longs(r.long()))...)
