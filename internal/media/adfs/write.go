@@ -8,7 +8,7 @@ import (
 	"github.com/vblank-emu/vblank/internal/media/disk"
 )
 
-// Write stores a file, and makes the directories that lead to it.
+// Write stores a file or, if f.Dir is set, a directory, and makes the directories that lead to it.
 func (v *Volume) Write(f disk.File, data []byte, replace bool) (disk.File, error) {
 	path := strings.Split(strings.TrimPrefix(f.Name, "$."), ".")
 	for _, name := range path {
@@ -68,7 +68,10 @@ func (v *Volume) store(path []string, f disk.File, data []byte, replace bool) (d
 			return f, err
 		}
 	}
-	return v.enter(parent, path[last], disk.File{Load: f.Load, Exec: f.Exec, Locked: f.Locked}, data, replace)
+	if f.Dir {
+		data = newDirectory(path[last], path[last], parent.Sector)
+	}
+	return v.enter(parent, path[last], disk.File{Load: f.Load, Exec: f.Exec, Locked: f.Locked, Dir: f.Dir}, data, replace)
 }
 
 // enter puts f in a directory, unless f is a directory that is there.

@@ -112,15 +112,16 @@ func Write(d econet.Disc, format string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	_, isADFS := adfsSectors[format]
 	for _, o := range d.Objects() {
-		if o.IsDir() {
-			continue
+		if o.IsDir() && !isADFS {
+			continue // to DFS, a directory is only a part of its files' names
 		}
 		side := len(volumes) - 1
 		if !strings.HasPrefix(strings.ToUpper(o.Path), strings.ToUpper(sides[side])) {
 			side = 0
 		}
-		f := disk.File{Name: o.Path[len(sides[side]):], Load: o.Load, Exec: o.Exec, Locked: o.Access&econet.Locked != 0}
+		f := disk.File{Name: o.Path[len(sides[side]):], Load: o.Load, Exec: o.Exec, Locked: o.Access&econet.Locked != 0, Dir: o.IsDir()}
 		if _, err := volumes[side].Write(f, []byte(o.Data), false); err != nil {
 			return nil, fmt.Errorf("%s cannot go in an image of the format %s (%w): export it as %s", o.Path, format, err, Formats[0])
 		}

@@ -39,6 +39,25 @@ func TestRoundTrip(t *testing.T) {
 	}
 }
 
+func TestADFSKeepsEmptyAndUnlockedDirectories(t *testing.T) {
+	want := discOf(t, "$.!BOOT")
+	for _, o := range []econet.Object{
+		{Path: "$.Open", Access: econet.Directory},
+		{Path: "$.Open.Empty", Access: econet.Directory | econet.Locked},
+	} {
+		if err := want.Add(o); err != nil {
+			t.Fatal(err)
+		}
+	}
+	image, err := Write(want, "adl")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, _, _, err := Read("a.adl", image); err != nil || !slices.Equal(got.Objects(), want.Objects()) {
+		t.Errorf("got %v, error %v", got.Objects(), err)
+	}
+}
+
 func TestAFullDiscFitsTheFirstFormat(t *testing.T) {
 	d := discOf(t, "$.a.b.c", "$.a.d")
 	if err := d.Add(econet.Object{Path: "$.Big", Access: readWrite, Data: strings.Repeat("x", d.Free())}); err != nil {
