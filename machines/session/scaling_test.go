@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -35,13 +36,15 @@ func busyMachine(b *testing.B, model string) *session.Session {
 	return s
 }
 
-// BenchmarkTwoCores reports how many times the work of one machine two do at once.
+// BenchmarkTwoCores reports how many times the work of one machine two do at once. It takes the
+// median turn, as a shared host now and then withholds a core.
 func BenchmarkTwoCores(b *testing.B) {
 	for _, model := range []string{"c64", "bbc-b", "a500"} {
 		b.Run(model, func(b *testing.B) {
 			pair := []*session.Session{busyMachine(b, model), busyMachine(b, model)}
-			var took [2]time.Duration
+			var ratios []float64
 			for b.Loop() {
+				var took [2]time.Duration
 				for n := range took {
 					var running sync.WaitGroup
 					began := time.Now()
@@ -53,10 +56,12 @@ func BenchmarkTwoCores(b *testing.B) {
 						})
 					}
 					running.Wait()
-					took[n] += time.Since(began)
+					took[n] = time.Since(began)
 				}
+				ratios = append(ratios, 2*took[0].Seconds()/took[1].Seconds())
 			}
-			b.ReportMetric(2*took[0].Seconds()/took[1].Seconds(), "x-one")
+			slices.Sort(ratios)
+			b.ReportMetric(ratios[len(ratios)/2], "x-one")
 		})
 	}
 }
